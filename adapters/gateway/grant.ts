@@ -1,0 +1,63 @@
+import type { ModelConfig } from "../../core/config.ts";
+import type { ModelCall, Usage } from "../../core/trace.ts";
+
+/** Who is calling. A recorded call is found by this. */
+export type Caller =
+  { role: "agent"; repeat: number } | { role: "miner" | "proposer"; cycle: string; position: number };
+
+/** Where chat completions really go: a provider, a recording, or a provider that is being recorded. */
+export interface Upstream {
+  /** `nth` counts the earlier calls of one pass that had the same key in a recording. */
+  chat(request: { body: Record<string, unknown>; caller: Caller; nth: number; signal: AbortSignal }): Promise<Response>;
+}
+
+export interface Meter {
+  /** Whether there is a dollar limit, under which every call needs a cap on its output. */
+  limited: boolean;
+  /** Sets aside the most that a call can cost. Undefined when the budget cannot cover it. */
+  reserve(usd: number): Promise<{ settle(usage: Usage): Promise<void> } | undefined>;
+}
+
+/** What the holder of one token may do. */
+export interface Grant {
+  caller: Caller;
+  model: ModelConfig;
+  upstream: Upstream;
+  meter: Meter;
+  maxCalls: number;
+}
+
+/**
+ * Why the holder did not get what it asked for.
+ * - `provider`: an outage, a rate limit or a cut stream, which no later call of the same request made good
+ * - `refused`: the provider rejects the key or the model's name, so retrying cannot help
+ * - `unrecorded`: a replay has no such call
+ * - `budget`: the meter said no
+ * - `call-limit`: the holder's own runaway loop
+ */
+export interface Fault {
+  kind: "provider" | "refused" | "unrecorded" | "budget" | "call-limit";
+  message: string;
+}
+
+export interface PassRecord {
+  calls: ModelCall[];
+  usage: Usage;
+  fault?: Fault;
+}
+
+export interface Pass {
+  token: string;
+  /** Aborts when the pass meets a fault after which going on is pointless: any kind but `provider`. */
+  signal: AbortSignal;
+  /** Revokes the token, ends the calls in flight and settles their spend. */
+  close(): Promise<PassRecord>;
+}
+
+export interface Gateway {
+  port: number;
+  /** For `OPENAI_BASE_URL`. */
+  baseUrl: string;
+  open(grant: Grant): Pass;
+  close(): Promise<void>;
+}

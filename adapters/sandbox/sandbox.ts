@@ -1,0 +1,44 @@
+import type { Tree } from "../../core/tree.ts";
+
+export interface SandboxRun {
+  /** The harness. Each run gets a writable copy of its own as its working folder. */
+  tree: Tree;
+  /** A shell command line. */
+  command: string;
+  stdin: string;
+  /** The content of the file at `RATCHET_TASK_FILE`. */
+  task: string;
+  /** Set beside PATH, HOME, LANG, TMPDIR and RATCHET_TASK_FILE. Nothing else is inherited. */
+  env: Record<string, string>;
+  timeoutMs: number;
+  /** Kills the run, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface SandboxResult {
+  /** `flooded`: it printed more than the limit, and was killed. */
+  ending: "exited" | "timed-out" | "flooded";
+  /** 128 + n for signal n. */
+  exitCode: number;
+  stdout: string;
+  /** The end of it, with the working folder's path replaced by the same fixed one in every run. */
+  stderr: string;
+  ms: number;
+}
+
+export interface Sandbox {
+  readonly kind: "bubblewrap" | "process";
+  /** Safe to call in parallel. Rejects only when the sandbox itself failed, never for what the harness did. */
+  run(run: SandboxRun): Promise<SandboxResult>;
+  /** Leaves no process and no scratch file. */
+  close(): Promise<void>;
+}
+
+export interface SandboxOptions {
+  /** The gateway listens on this port of the host's 127.0.0.1. A run reaches it at the same address. */
+  gatewayPort: number;
+  /** The project's folders. An isolating sandbox shows nothing of them, wherever they lie. */
+  hidden: string[];
+  /** Told of slow one-time work, such as an install. */
+  notify?: (message: string) => void;
+}

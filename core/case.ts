@@ -1,0 +1,29 @@
+import { z } from "zod";
+
+export const Split = z.enum(["train", "holdout", "sealed"]);
+export type Split = z.infer<typeof Split>;
+
+/** A case as its file gives it. */
+export interface CaseRow {
+  /** The file's own id, or else one made from the content, so that it survives reordering and renaming. */
+  id: string;
+  input: string;
+  expected?: string;
+  /** The other columns. The harness sees them, so they never hold the answer. */
+  vars: Record<string, string>;
+  group?: string;
+  /** The split that the file asks for. */
+  split?: Split;
+  mustPass: boolean;
+  /** Where it stands, such as `cases.csv:12`. */
+  source: string;
+}
+
+/** A case with its place in the suite. */
+export interface Case extends Omit<CaseRow, "split" | "source"> {
+  split: Split;
+  /** Covers what a trial's result depends on. */
+  hash: string;
+  /** Shared by duplicates and by cases of one group. The gate counts each unit once. */
+  unit: string;
+}

@@ -1,0 +1,13 @@
+/** A failure whose message is one paragraph for a person: what is wrong, where, and what to do. */
+export class RatchetError extends Error {
+  readonly exitCode: number = 1;
+}
+
+/** Wrong usage, config or input. */
+export class InputError extends RatchetError {
+  override readonly exitCode = 2;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
