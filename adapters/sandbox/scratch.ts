@@ -1,0 +1,90 @@
+import { readlinkSync } from "node:fs";
+import { lstat, mkdir, mkdtemp, readdir, realpath, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { messageOf, RatchetError } from "../../core/errors.ts";
+import type { Tree } from "../../core/tree.ts";
+import { execute } from "../programs/execute.ts";
+
+// A folder's name says who owns it. A pid means something only in its namespace, and containers may share /tmp.
+const PREFIX = `ratchet-scratch-${pidNamespace()}-`;
+
+function pidNamespace(): string {
+  try {
+    return readlinkSync("/proc/self/ns/pid").replace(/\D/g, "");
+  } catch {
+    return "0";
+  }
+}
+
+/** Lends a private, writable copy of the tree. */
+export function withScratch<T>(tree: Tree, use: (dir: string) => Promise<T>): Promise<T> {
+  return withEmptyScratch(async (scratch) => {
+    // One level down, so that the private parent still guards it whatever the user does to its mode.
+    const dir = join(scratch, "harness");
+    await writeTree(tree, dir);
+    return use(dir);
+  });
+}
+
+export async function withEmptyScratch<T>(use: (scratch: string) => Promise<T>): Promise<T> {
+  const scratch = await makeScratch();
+  try {
+    return await use(scratch);
+  } finally {
+    await removeScratch(scratch);
+  }
+}
+
+export async function makeScratch(): Promise<string> {
+  try {
+    return await mkdtemp(join(await realpath(tmpdir()), `${PREFIX}${process.pid}-`));
+  } catch (error) {
+    throw new RatchetError(
+      `Cannot make a scratch folder in ${tmpdir()} (${messageOf(error)}). Set TMPDIR to a writable folder with free space.`,
+    );
+  }
+}
+
+export async function writeTree(tree: Tree, dir: string): Promise<void> {
+  await mkdir(dir);
+  const made = new Set([dir]);
+  for (const [path, { content, executable }] of tree) {
+    if (path.split("/").some((part) => part === "" || part === "." || part === "..")) {
+      throw new RatchetError(`The harness path ${JSON.stringify(path)} is not a plain relative path. Rename the file.`);
+    }
+    const file = join(dir, path);
+    if (!made.has(dirname(file))) await mkdir(dirname(file), { recursive: true });
+    made.add(dirname(file));
+    await writeFile(file, content, { mode: executable ? 0o755 : 0o644 });
+  }
+}
+
+/** Never fails: what a harness left behind must not cost its result, and a later sweep tries again. */
+export async function removeScratch(scratch: string): Promise<void> {
+  try {
+    await rm(scratch, { recursive: true, force: true });
+  } catch {
+    // Read-only folders, or paths too long for Node. Neither tool follows the links that it meets.
+    await execute("/bin/sh", ["-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', scratch]).catch(() => {});
+  }
+}
+
+/** Removes the scratch folders of processes that were killed. */
+export async function sweepScratch(): Promise<void> {
+  for (const name of await readdir(tmpdir()).catch(() => [])) {
+    if (!name.startsWith(PREFIX) || !isDead(Number.parseInt(name.slice(PREFIX.length), 10))) continue;
+    const scratch = join(tmpdir(), name);
+    const found = await lstat(scratch).catch(() => undefined);
+    if (found?.isDirectory() && found.uid === process.getuid?.()) await removeScratch(scratch);
+  }
+}
+
+function isDead(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ESRCH";
+  }
+}

@@ -1,0 +1,78 @@
+import { chmodSync, closeSync, constants, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
+import { Socket } from "node:net";
+import { join } from "node:path";
+import { execute } from "../programs/execute.ts";
+
+type Listener = (chunk: Buffer) => void;
+
+export interface Stdio {
+  /** The child's stdin, stdout and stderr. */
+  fds: number[];
+  /** Delivers what is left in the pipes and closes them. It waits for no writer, so none can hold a run open. */
+  finish(): void;
+}
+
+export type OpenStdio = (stdin: string, onStdout: Listener, onStderr: Listener) => Promise<Stdio>;
+
+/**
+ * Node's own "pipes" are sockets, on which `cat /dev/stdin` and `echo >/dev/stderr` fail. A harness gets a file and
+ * two real pipes. Making a pipe takes a process, so they are reused.
+ */
+export function stdioIn(folder: string): OpenStdio {
+  const free: string[] = [];
+  let count = 0;
+
+  async function make(): Promise<string> {
+    const base = join(folder, String(count++));
+    await execute("/bin/sh", ["-c", 'command -p mkfifo "$0.out" "$0.err" || mkfifo "$0.out" "$0.err"', base]);
+    return base;
+  }
+
+  return async (stdin, onStdout, onStderr) => {
+    const base = free.pop() ?? (await make());
+    writeFileSync(`${base}.in`, stdin);
+    const input = openSync(`${base}.in`, "r");
+    unlinkSync(`${base}.in`);
+    const pipes = [openPipe(`${base}.out`, onStdout), openPipe(`${base}.err`, onStderr)];
+    const fds = [input, ...pipes.map((pipe) => pipe.writer)];
+    return {
+      fds,
+      finish() {
+        for (const fd of fds) closeSync(fd);
+        // A pipe that still has a writer would leak its output into another run.
+        if (pipes.map((pipe) => pipe.drain()).every(Boolean)) free.push(base);
+      },
+    };
+  };
+}
+
+const spare = Buffer.alloc(64 * 1024);
+
+function openPipe(path: string, listener: Listener) {
+  // The last harness that held it may have changed its mode.
+  chmodSync(path, 0o600);
+  const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const writer = openSync(path, constants.O_WRONLY);
+  const socket = new Socket({ fd: reader, readable: true, writable: false });
+  socket.on("data", listener).on("error", () => {});
+
+  /** True when the pipe is empty and nobody can write to it. */
+  function drain(): boolean {
+    if (socket.destroyed) return false;
+    try {
+      // A pipe holds 1 MB at most. Anything beyond comes from a writer that is still running.
+      for (let total = 0; total <= 2 ** 20; ) {
+        const size = readSync(reader, spare);
+        if (size === 0) return true;
+        listener(Buffer.from(spare.subarray(0, size)));
+        total += size;
+      }
+      return false;
+    } catch {
+      return false;
+    } finally {
+      socket.destroy();
+    }
+  }
+  return { writer, drain };
+}
