@@ -11,6 +11,10 @@ export interface CaseRow {
   expected?: string;
   /** The other columns. The harness sees them, so they never hold the answer. */
   vars: Record<string, string>;
+  /** What the file calls the input, when that is not `input`, so that `{{question}}` works. */
+  inputColumn?: string;
+  /** The columns that a grader's `value` names. They are answers, so only graders see them. */
+  answers?: Record<string, string>;
   group?: string;
   /** The split that the file asks for. */
   split?: Split;

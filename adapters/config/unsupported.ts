@@ -1,0 +1,42 @@
+const NOT_YET = "is not supported by this version of Ratchet.";
+
+/** Keys of the public interface that nothing acts on yet. Ignoring one would break a promise in silence. */
+const KEYS = new Set([
+  ...["harness.setup", "harness.mount"],
+  ...["evals.columns.turns", "evals.beforeEach", "evals.afterEach", "evals.driver"],
+  ...["model.also", "proposer.model.also", "judge"],
+  ...["sandbox.image", "sandbox.dockerfile", "sandbox.memory", "sandbox.allowHosts", "sandbox.network"],
+  ...["traces", "hooks", "gate.guardrails", "schedule"],
+]);
+
+const PROMPTFOO_ASSERTION =
+  /^(not-)?(equals|i?contains(-[a-z]+)?|regex|starts-with|is-(json|sql|xml|html|refusal|valid-[a-z-]+)|javascript|python|ruby|webhook|fn|eval|grade|similar|llm-rubric|g-eval|factuality|model-graded-[a-z]+|answer-relevance|context-[a-z]+|classifier|moderation|levenshtein|rouge-n|bleu|gleu|meteor|perplexity(-score)?|cost|latency|select-best|assert-set|word-count|finish-reason)$/;
+
+export function isPromptfooAssertion(type: string): boolean {
+  return PROMPTFOO_ASSERTION.test(type);
+}
+
+const docker = { matches: (value: string) => value === "docker", use: "auto, bubblewrap or process" };
+const VALUES = new Map([
+  ["sandbox", docker],
+  ["sandbox.kind", docker],
+  ["gate.policy", { matches: (value) => value === "no-regression", use: "certified" }],
+  ["gate.objective", { matches: (value) => value === "cost", use: "score" }],
+  ["promotion", { matches: (value) => value === "approval", use: "auto" }],
+  [
+    "evals.grade.type",
+    {
+      matches: (value) =>
+        value === "command" || (isPromptfooAssertion(value) && !["equals", "contains"].includes(value)),
+      use: "equals, contains or number",
+    },
+  ],
+]);
+
+export function unsupported(key: string, value: unknown): string | undefined {
+  if (KEYS.has(key)) return `${key} ${NOT_YET} Remove it.`;
+  const rule = VALUES.get(key);
+  return typeof value === "string" && rule?.matches(value)
+    ? `"${key}: ${value}" ${NOT_YET} Use ${rule.use}.`
+    : undefined;
+}
