@@ -5,11 +5,26 @@ import type { ModelCall, Usage } from "../../core/trace.ts";
 export type Caller =
   { role: "agent"; repeat: number } | { role: "miner" | "proposer"; cycle: string; position: number };
 
+export interface UpstreamRequest {
+  body: Record<string, unknown>;
+  caller: Caller;
+  /** Counts the earlier calls of one pass that had the same key in a recording. A failed call gives its number back. */
+  nth: number;
+  signal: AbortSignal;
+  /**
+   * The cap on output tokens that a dollar budget relies on. It travels beside the body because providers spell it
+   * differently, and so that a recording replays under any budget.
+   */
+  outputCap?: number;
+}
+
 /** Where chat completions really go: a provider, a recording, or a provider that is being recorded. */
 export interface Upstream {
-  /** `nth` counts the earlier calls of one pass that had the same key in a recording. */
-  chat(request: { body: Record<string, unknown>; caller: Caller; nth: number; signal: AbortSignal }): Promise<Response>;
+  chat(request: UpstreamRequest): Promise<Response>;
 }
+
+/** What an upstream throws when it is a recording that lacks the call. */
+export class UnrecordedCall extends Error {}
 
 export interface Meter {
   /** Whether there is a dollar limit, under which every call needs a cap on its output. */
@@ -44,6 +59,11 @@ export interface PassRecord {
   calls: ModelCall[];
   usage: Usage;
   fault?: Fault;
+  /**
+   * How long the oldest call in flight had been waiting on the provider at close; 0 if none. A killed holder hangs up
+   * before its pass is closed, so a call that the holder hung up on counts too, until a later call is answered.
+   */
+  waitingMs: number;
 }
 
 export interface Pass {
