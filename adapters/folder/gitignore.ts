@@ -1,0 +1,47 @@
+import { existsSync } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import ignore, { type Ignore } from "ignore";
+
+/** The .gitignore files that apply in one folder, innermost first. All paths here are absolute. */
+export type IgnoreRules = readonly { folder: string; patterns: Ignore }[];
+
+const newPatterns = () => ignore({ ignorecase: false, allowRelativePaths: true });
+
+export function isIgnored(rules: IgnoreRules, path: string, isFolder: boolean): boolean {
+  for (const { folder, patterns } of rules) {
+    const { ignored, unignored } = patterns.test(relative(folder, path) + (isFolder ? "/" : ""));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}
+
+/** The rules inside `folder`, given those around it. */
+export async function rulesInside(around: IgnoreRules, folder: string): Promise<IgnoreRules> {
+  // An ignored folder is entered only when it was asked for by name, and the rules that ignore it would empty it.
+  const inherited = isIgnored(around, folder, true) ? [] : around.map((rule) => admit(rule, folder));
+  const file = join(folder, ".gitignore");
+  if (!(await stat(file).catch(() => undefined))?.isFile()) return inherited;
+  return [{ folder, patterns: newPatterns().add(await readFile(file, "utf8")) }, ...inherited];
+}
+
+/** Once an inner file has negated an outer file's rule for a folder, that rule no longer covers the folder's content. */
+function admit(rule: IgnoreRules[number], folder: string): IgnoreRules[number] {
+  const path = relative(rule.folder, folder);
+  if (!rule.patterns.ignores(`${path}/`)) return rule;
+  const negation = `!/${path.replace(/[\\*?[\]]/g, "\\$&")}/`;
+  return { folder: rule.folder, patterns: newPatterns().add(rule.patterns).add(negation) };
+}
+
+/** The rules inside `root`, with those of its parents up to the root of the repository, if there is one. */
+export async function rulesAt(root: string): Promise<IgnoreRules> {
+  const folders = [root];
+  for (let folder = root; !existsSync(join(folder, ".git")); ) {
+    if (dirname(folder) === folder) return rulesInside([], root);
+    folder = dirname(folder);
+    folders.unshift(folder);
+  }
+  let rules: IgnoreRules = [];
+  for (const folder of folders) rules = await rulesInside(rules, folder);
+  return rules;
+}
