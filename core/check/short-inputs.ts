@@ -63,9 +63,13 @@ export function mapsTo(place: Place, answer: Place, input: string): boolean {
   const gap = between(place, answer, hasLetters(input) ? NEAR_WORDS : NEAR_NUMBER_WORDS);
   const isLoneNumber = /^\s*-?[\d.]+\s*$/.test(input);
   if (gap === undefined) return !isLoneNumber && areClose(place, answer) && standsAlone(place, input);
+  const { left, match, right } = around(place);
+  // Neither (1+2)+3 nor ["1", "2", "3"] gives an answer.
+  if (!hasLetters(input) && /^[) ]*[+*/]/.test(gap)) return false;
+  const inLongerList = /, *["']$/.test(left) || /^["'], *["']/.test(around(answer).right);
+  if (isLoneNumber && /^["'], *["']$/.test(gap) && inLongerList) return false;
   if (standsAlone(place, input)) return true;
 
-  const { left, match, right } = around(place);
   if (hasLetters(input)) return opens(left) && LEADS_TO_ANSWER.test(gap);
   if (!/^["'`]?( *[\r\n,;.)}|#]| *$)/.test(around(answer).right)) return false;
   const isRow = LINE_START.test(left) && /^,\S/.test(right) && LINE_END.test(around(answer).right);

@@ -1,3 +1,4 @@
+import { compareText } from "../hash.ts";
 import type { Tree } from "../tree.ts";
 import { type Grain, patternFor, unescaped } from "./tokens.ts";
 
@@ -15,12 +16,12 @@ export interface Place {
 
 export interface TextIndex {
   has(token: string): boolean;
-  /** Every place where these tokens follow one another, in order. */
+  /** Every place where these tokens follow one another, in reading order. */
   find(tokens: string[]): Place[];
 }
 
 export function sourcesOf(tree: Tree, paths: string[]): Source[] {
-  return paths.flatMap((path) => {
+  return paths.toSorted(compareText).flatMap((path) => {
     const content = tree.get(path)?.content;
     return content ? [{ path, text: unescaped(content.toString()) }] : [];
   });
@@ -58,4 +59,23 @@ export function indexText(sources: Source[], grain: Grain): TextIndex {
       return places;
     },
   };
+}
+
+export function textAt({ source, start, end }: Place): string {
+  return source.text.slice(start, end);
+}
+
+export function inReadingOrder(a: Place, b: Place): number {
+  return compareText(a.source.path, b.source.path) || a.start - b.start;
+}
+
+/** Of places in reading order, the few on either side of `place`. */
+export function nearest(places: Place[], place: Place): Place[] {
+  let [low, high] = [0, places.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (inReadingOrder(places[middle] as Place, place) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return places.slice(Math.max(0, low - 2), low + 8);
 }

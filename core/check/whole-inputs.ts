@@ -1,6 +1,5 @@
-import { compareText } from "../hash.ts";
 import { areClose, between, mapsTo, standsAlone } from "./short-inputs.ts";
-import { indexText, type Place, type Source, type TextIndex } from "./text-index.ts";
+import { indexText, inReadingOrder, nearest, type Place, type Source, type TextIndex, textAt } from "./text-index.ts";
 import { hasLetters, tokensOf, wordCount } from "./tokens.ts";
 
 export interface CaseText {
@@ -30,6 +29,7 @@ interface Hit<T> {
 /** The cases whose whole input stands in the sources in a way that is no accident. */
 export function wholeInputs<T extends CaseText>(sources: Source[], cases: T[]): Copy<T>[] {
   const [words, tokens] = [indexText(sources, "words"), indexText(sources, "tokens")];
+  const findAnswer = answerFinder(tokens);
   const copies: Copy<T>[] = [];
   const answered: Hit<T>[] = [];
   for (const of of cases) {
@@ -40,30 +40,40 @@ export function wholeInputs<T extends CaseText>(sources: Source[], cases: T[]): 
     const places = isLong ? words.find(inputWords) : tokens.find(tokensOf(of.input, "tokens"));
     if (places.length === 0) continue;
 
-    const answers = answersTo(of, tokens);
+    const answers = answersTo(of, findAnswer);
     const note = (kind: Kind, holds: (place: Place) => boolean) => {
       const place = places.find(holds);
       if (place) copies.push({ of, kind, path: place.source.path });
     };
-    const answersFor = (place: Place) => answers.filter((answer) => isSeparate(place, answer));
     note("pair", (place) =>
-      answersFor(place).some((answer) => (isLong ? areClose(place, answer) : mapsTo(place, answer, of.input))),
+      nearest(answers, place).some(
+        (answer) => isSeparate(place, answer) && (isLong ? areClose(place, answer) : mapsTo(place, answer, of.input)),
+      ),
     );
     note("input", () => isLong);
     note(
       "mention",
       (place) => length >= QUOTED_INPUT_WORDS || (length >= MENTION_WORDS && standsAlone(place, of.input)),
     );
-    answered.push({ of, places: places.filter((place) => answersFor(place).length > 0) });
+    answered.push({ of, places: places.filter((place) => answers.some((answer) => isSeparate(place, answer))) });
   }
   return [...copies, ...listed(answered)];
 }
 
-function answersTo({ input, expected = "" }: CaseText, tokens: TextIndex): Place[] {
-  const answer = tokensOf(expected, "tokens");
-  const places = tokens.find(answer);
+/** Many cases share one label, so each answer is looked up once. */
+function answerFinder(tokens: TextIndex): (answer: string) => Place[] {
+  const known = new Map<string, Place[]>();
+  return (answer) => {
+    const places = known.get(answer) ?? tokens.find(tokensOf(answer, "tokens"));
+    known.set(answer, places);
+    return places;
+  };
+}
+
+function answersTo({ input, expected = "" }: CaseText, find: (answer: string) => Place[]): Place[] {
+  const places = find(expected);
   // When only the capitals differ, as in apple → APPLE, the word said twice is not yet the answer.
-  if (answer.join(" ") !== tokensOf(input, "tokens").join(" ")) return places;
+  if (tokensOf(expected, "tokens").join(" ") !== tokensOf(input, "tokens").join(" ")) return places;
   return places.filter((place) => expected.includes(textAt(place)));
 }
 
@@ -71,10 +81,6 @@ function answersTo({ input, expected = "" }: CaseText, tokens: TextIndex): Place
 function isSeparate(input: Place, answer: Place): boolean {
   const overlaps = input.source === answer.source && input.start < answer.end && answer.start < input.end;
   return !overlaps && textAt(input) !== textAt(answer);
-}
-
-function textAt({ source, start, end }: Place): string {
-  return source.text.slice(start, end);
 }
 
 /** Parallel lists: many inputs, each a string of its own or one right after another, with their answers elsewhere. */
@@ -93,8 +99,4 @@ function listed<T extends CaseText>(hits: Hit<T>[]): Copy<T>[] {
   }
   const all = [...members, ...rows.filter(isList).flat()];
   return isList(all) ? all.map(({ of, place }) => ({ of, kind: "list", path: place.source.path })) : [];
-}
-
-function inReadingOrder(a: Place, b: Place): number {
-  return compareText(a.source.path, b.source.path) || a.start - b.start;
 }

@@ -35,7 +35,9 @@ export function parseDiff(text: string, label: string): ParsedDiff {
   let files: StructuredPatch[];
   try {
     // Editors trim blank context lines off the end. Spare blank lines are skipped.
-    files = parsePatch(`${lines.join("\n")}\n\n\n\n`).filter((file) => file.isGit || file.hunks.length > 0);
+    files = parsePatch(`${lines.map(withUsualPrefixes).join("\n")}\n\n\n\n`).filter(
+      (file) => file.isGit || file.hunks.length > 0,
+    );
   } catch (error) {
     const why = messageOf(error).replace(/(invalid line).*/s, "an $1");
     throw refuse(why.charAt(0).toLowerCase() + why.slice(1));
@@ -51,6 +53,11 @@ export function parseDiff(text: string, label: string): ParsedDiff {
   const stray = strayLine(lines, files);
   if (stray) throw refuse(`line ${stray} is a change that the line counts of its "@@" header leave out`);
   return { files, subject, noPrefix: lineOf(/^diff --git (.+) \1$/) > 0, unsupported };
+}
+
+/** A change of mode or an empty file is named on this line alone, and the parser reads it only with a/ and b/. */
+function withUsualPrefixes(line: string): string {
+  return line.replace(/^diff --git ("?)(?:(.+) \1\2|[ciow]\/(.+) \1[ciow]\/\3)$/, "diff --git $1a/$2$3 $1b/$2$3");
 }
 
 function unsupportedIn(lines: string[]): string | undefined {

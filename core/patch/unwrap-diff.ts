@@ -3,11 +3,14 @@
  * What is dropped becomes a blank line, so line numbers stay true.
  */
 export function unwrapDiff(text: string): { lines: string[]; subject: string | undefined } {
-  let lines = text.replace(/^\uFEFF/, "").split("\n");
+  let lines = text.replace(/^\uFEFF/, "").split(text.trimEnd().includes("\n") ? "\n" : "\r");
   // Git ends its own lines with LF also in the diff of a CRLF file, so a CR on a header came from an editor.
   if (lines.find((line) => /^(diff |--- )/.test(line))?.endsWith("\r")) {
     lines = lines.map((line) => line.replace(/\r$/, ""));
   }
+  // Blanks after the last hunk would read as more context than it has.
+  const last = lines.findLastIndex((line) => /[^ \t]/.test(line));
+  lines.fill("", last + 1);
   const start = lines.findIndex((line) => /^(diff |--- )/.test(line));
   return { lines: withoutMarkdown(withoutMail(lines)), subject: subjectOf(lines.slice(0, Math.max(start, 0))) };
 }
