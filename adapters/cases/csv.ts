@@ -1,7 +1,6 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { columnKey } from "../../core/columns.ts";
 import { InputError } from "../../core/errors.ts";
-import { withUnixLineEndings } from "../text/decode.ts";
 import { excerpt } from "../text/excerpt.ts";
 import { findLayout, type Layout } from "./csv-layout.ts";
 import { type CaseFormat, cleanColumnName, MAX_CASES } from "./table.ts";
@@ -14,7 +13,7 @@ const QUOTING =
 export const csv: CaseFormat = {
   extensions: [".csv", ".tsv", ".tab", ".txt"],
   read(source, name, isKnown) {
-    const text = withUnixLineEndings(source).replace(/\cZ\s*$/, "");
+    const text = source.replace(/\cZ\s*$/, "");
     const layout = findLayout(text, isKnown);
     const [head, ...rows] = layout ? readRows(text, layout, name) : [];
     if (!head) return { name, columns: [], records: [] };

@@ -40,9 +40,9 @@ function contentId({ input, vars }: CaseRow): string {
   const filled = Object.entries(vars)
     .filter(([, value]) => value !== "")
     .map(([column, value]) => JSON.stringify([columnKey(column), value]));
-  return `c${sha256(JSON.stringify([input, filled.sort(compareText)])).slice(0, 11)}`;
+  return `c${sha256(JSON.stringify([input, filled.sort(compareText)]).normalize("NFKC")).slice(0, 11)}`;
 }
 
-function remainder({ expected, answers, group, split, mustPass }: CaseRow): string {
-  return canonicalJson([expected, answers, group, split, mustPass]);
+function remainder({ input, vars, expected, answers, group, split, mustPass }: CaseRow): string {
+  return canonicalJson([input, vars, expected, answers, group, split, mustPass]);
 }

@@ -1,7 +1,6 @@
 import { LosslessNumber, parse, stringify } from "lossless-json";
 import { columnKey } from "../../core/columns.ts";
 import { InputError, messageOf } from "../../core/errors.ts";
-import { withUnixLineEndings } from "../text/decode.ts";
 import { excerpt } from "../text/excerpt.ts";
 import { type CaseFormat, cleanColumnName, MAX_CASES, MAX_COLUMNS, type Table } from "./table.ts";
 
@@ -14,7 +13,7 @@ export const json: CaseFormat = {
   read(text, name) {
     const table: Table = { name, columns: [], records: [] };
     const positions = new Map<string, number>();
-    for (const { line, source } of objectsIn(withUnixLineEndings(text), name)) {
+    for (const { line, source } of objectsIn(text, name)) {
       const cells: (string | undefined)[] = [];
       for (const [column, value] of fieldsOf(source, `${name}:${line}`)) {
         if (value === null) continue;
@@ -40,6 +39,9 @@ function fieldsOf(source: string, place: string): [string, unknown][] {
     const isBlock = vars && typeof vars === "object" && !Array.isArray(vars) && !(vars instanceof LosslessNumber);
     return [...Object.entries(fields), ...Object.entries(isBlock ? vars : { vars: vars ?? null })];
   } catch (error) {
+    if (/[:,[]\s*-?(NaN|Infinity)\s*[,}\]]/.test(source)) {
+      throw new InputError(`${place}: NaN and Infinity are not valid JSON. Write null, or put the word in quotes.`);
+    }
     throw new InputError(`${place}: this is not valid JSON (${excerpt(messageOf(error), 120).slice(1, -1)}). ${SHAPE}`);
   }
 }

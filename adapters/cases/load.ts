@@ -7,6 +7,7 @@ import type { Config } from "../../core/config.ts";
 import { InputError } from "../../core/errors.ts";
 import { compareText } from "../../core/hash.ts";
 import { readText } from "../text/decode.ts";
+import { withoutFence, withUnixLineEndings } from "../text/lines.ts";
 import { csv } from "./csv.ts";
 import { withIds } from "./ids.ts";
 import { json } from "./json.ts";
@@ -74,7 +75,7 @@ async function readTable(file: string, name: string, isKnown: (column: string) =
       `${name} is not a kind of case file that Ratchet reads (${extensions}). Save it as CSV or JSONL, or leave it out of evals.cases.`,
     );
   }
-  const table = format.read(await readText(file, name), name, isKnown);
+  const table = format.read(withoutFence(withUnixLineEndings(await readText(file, name))), name, isKnown);
   if (table.columns.length > MAX_COLUMNS) {
     throw new InputError(
       `${name} is over the limit of ${MAX_COLUMNS.toLocaleString("en")} columns. Keep those that the harness and the graders use.`,

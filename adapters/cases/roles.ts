@@ -64,13 +64,13 @@ function byName(table: Table, role: Role, columns: string[]): string | undefined
   );
 }
 
-/** One column left over is the input, unless its "name" may be the first case of a file with no header. */
+/** One column left over is the input, if it holds sentences and its name does not read like one of them. */
 function onlyCandidate(table: Table, candidates: string[]): string {
   const [only] = candidates;
-  const isHeader = (name: string) =>
-    table.columns.length > 1 ||
-    (/^[\p{L}_]+$/u.test(name) && table.records.every(({ cells }) => /\s/.test(cells[0] ?? "")));
-  if (only && candidates.length === 1 && isHeader(only)) return only;
+  const position = table.columns.indexOf(only ?? "");
+  const sentences = table.records.filter(({ cells }) => /\S\s+\S/.test(cells[position] ?? ""));
+  const isHeader = table.columns.length > 1 || /^[\p{L}_]+$/u.test(only ?? "");
+  if (only && candidates.length === 1 && isHeader && sentences.length > table.records.length / 2) return only;
   throw new InputError(
     `${table.name} has no input column; its columns are ${listed(table.columns)}. If those are not column names, add a header such as "input,expected". If they are, choose one with evals.columns: under \`evals:\` in the config, add ${mappingLine("input", only)}.`,
   );

@@ -9,7 +9,7 @@ export interface Table {
 
 export interface CaseFormat {
   extensions: string[];
-  /** `isKnown` tells which names play a part in a case, for a format that has to find its header. */
+  /** `text` has Unix line endings. `isKnown` tells which names play a part in a case, for finding a header. */
   read(text: string, name: string, isKnown: (column: string) => boolean): Table;
 }
 

@@ -1,6 +1,6 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { InputError, messageOf } from "../../core/errors.ts";
-import { withUnixLineEndings } from "../text/decode.ts";
+import { withoutFence, withUnixLineEndings } from "../text/lines.ts";
 import type { KeyPath } from "./problem.ts";
 
 export interface YamlFile {
@@ -20,7 +20,9 @@ const FIXES: Record<string, string> = {
 
 export function parseYaml(source: string, file: string): YamlFile {
   const lineCounter = new LineCounter();
-  const text = withUnixLineEndings(source);
+  const text = withoutFence(withUnixLineEndings(source))
+    // Text copied from a web page has no-break spaces in its indentation and after its keys.
+    .replace(/^[ \u00a0]*(?:-[ \u00a0]+)?(?:\w+:[ \u00a0]*)?/gm, (start) => start.replaceAll("\u00a0", " "));
   // Pretty errors quote the line, which may hold a key.
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });
   const lineAt = (offset = 0) => lineCounter.linePos(offset).line;
@@ -35,16 +37,15 @@ export function parseYaml(source: string, file: string): YamlFile {
       `this is not valid YAML (${cause}). ${FIXES[error.code] ?? `Check the indentation. ${QUOTE_IT}`}`,
     );
   }
-  const pasted = /^ *[\u00a0\u200b]|:\u00a0|(?:: +|- +|\[|, )[“”‘’](?=.*[“”‘’][\]}]* *(?:#.*)?$)/mu.exec(text);
-  if (pasted && isStructure(document, pasted.index + pasted[0].length - 1)) {
-    throw refuse(
-      pasted.index,
-      "this line has curly quotes or no-break spaces, as text pasted from a document does. Retype them as plain quotes and spaces.",
-    );
-  }
   visit(document, {
     Scalar(_key, node) {
       if (typeof node.value === "number" || typeof node.value === "boolean") node.value = node.source;
+      if (node.type === "PLAIN" && /^[“‘].*[”’]$/.test(node.source ?? "")) {
+        throw refuse(
+          node.range?.[0],
+          "this value is in curly quotes, which YAML takes as part of it. Retype them as straight ones.",
+        );
+      }
     },
     Alias(_key, node) {
       if (!node.resolve(document)) throw refuse(node.range?.[0], `YAML reads the * here as a reference. ${QUOTE_IT}`);
@@ -62,18 +63,6 @@ export function parseYaml(source: string, file: string): YamlFile {
   } catch (error) {
     throw refuse(0, `this is not valid YAML (${messageOf(error)}). Write the values out in place of references.`);
   }
-}
-
-/** False for a character in a comment or in the middle of a value, where anything may stand. */
-function isStructure(document: Document, offset: number): boolean {
-  let found = false;
-  visit(document, {
-    Scalar(_key, { type, range, source }) {
-      if (type !== "PLAIN" || !range) return;
-      found ||= range[0] === offset || (range[0] < offset && offset < range[1] && /^\w+:\u00a0/.test(source ?? ""));
-    },
-  });
-  return found;
 }
 
 function offsetOf(document: Document, path: KeyPath): number | undefined {

@@ -1,11 +1,11 @@
-import { withUnixLineEndings } from "../text/decode.ts";
 import { excerpt } from "../text/excerpt.ts";
+import { withUnixLineEndings } from "../text/lines.ts";
 import type { Grader } from "./grader.ts";
 
 const SHOWN = 160;
 
 /** Evens out only what nobody can see. */
-const tidy = (text: string) => withUnixLineEndings(text).trim().normalize("NFC");
+const tidy = (text: string) => withUnixLineEndings(text).replaceAll("\u00a0", " ").trim().normalize("NFC");
 const shown = (output: string) => (output ? excerpt(output, SHOWN) : "no output");
 
 export const equals: Grader = {

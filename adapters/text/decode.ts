@@ -70,7 +70,3 @@ function decodeLegacy(bytes: Buffer, label: string): string {
 function notText(label: string): InputError {
   return new InputError(`${label} is not a text file: it holds NUL bytes. Save it as UTF-8 text.`);
 }
-
-export function withUnixLineEndings(text: string): string {
-  return text.replace(/\r\n?/g, "\n");
-}

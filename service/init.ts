@@ -1,0 +1,126 @@
+import { constants, existsSync } from "node:fs";
+import { copyFile, mkdir, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { glob } from "tinyglobby";
+import { type FoundAgent, findAgent } from "../adapters/config/find-agent.ts";
+import { type FoundCases, findCases } from "../adapters/config/find-cases.ts";
+import { type FoundModel, findModel } from "../adapters/config/find-model.ts";
+import { configText } from "../adapters/config/template.ts";
+import { packageFile } from "../adapters/package.ts";
+import { cycleTrials } from "../core/budget.ts";
+import { Config } from "../core/config.ts";
+import { InputError } from "../core/errors.ts";
+import { splitSizes } from "../core/splits.ts";
+
+export interface InitResult {
+  /** The config's absolute path. */
+  config: string;
+  /** Absolute paths, the config's among them. */
+  created: string[];
+  /** What a person has to check or fill in. */
+  notes: string[];
+}
+
+/** Each example under harnesses/, with its suite under evals/. */
+const EXAMPLES = new Map([["support-router", "support"]]);
+const ASSUMED_CASES = 200;
+const SMALL_SUITE = 150;
+
+/** Writes a config from what the folder holds, or copies an example into it. It never overwrites. */
+export async function init(options: { configFile: string; example?: string }): Promise<InitResult> {
+  const config = resolve(options.configFile);
+  if (existsSync(config)) {
+    throw new InputError(
+      `${options.configFile} already exists, and init never overwrites. Edit it, remove it, or name another file with -c.`,
+    );
+  }
+  return options.example === undefined ? writeConfig(config) : copyExample(options.example, config);
+}
+
+async function writeConfig(config: string): Promise<InitResult> {
+  const dir = dirname(config);
+  await mkdir(dir, { recursive: true });
+  const [agent, cases] = await Promise.all([findAgent(dir), findCases(dir)]);
+  const model = agent && findModel(agent.code);
+  const harness = { path: agent?.path ?? ".", command: agent?.command ?? "YOUR-AGENT-COMMAND" };
+  const { evals, proposer } = Config.parse({ harness, evals: { cases: cases?.file ?? "cases.csv" } });
+  const caseCount = cases?.rows.length || ASSUMED_CASES;
+  const text = configText({
+    ...harness,
+    cases: evals.cases.join(),
+    grader: /####\s*-?\d/.test(cases?.rows[0]?.expected ?? "") ? "number" : "equals",
+    model: model && (model.name ?? "YOUR-MODEL"),
+    trials: Math.ceil(trialsFor(caseCount, cases, evals.repeats, proposer.patches) / 100) * 100,
+    caseCount,
+  });
+  await writeFile(config, text, { flag: "wx" });
+  return { config, created: [config], notes: [...agentNotes(agent), ...caseNotes(cases), ...modelNotes(model)] };
+}
+
+/** A case that its file places is counted there; a must-pass case is in train. */
+function trialsFor(count: number, cases: FoundCases | undefined, repeats: number, patches: number): number {
+  const placed = (cases?.rows ?? []).flatMap((row) => (row.mustPass ? "train" : (row.split ?? [])));
+  const sizes = splitSizes(count - placed.length);
+  for (const split of placed) sizes[split]++;
+  return cycleTrials({ ...sizes, repeats, patches });
+}
+
+function* agentNotes(agent: FoundAgent | undefined): Generator<string> {
+  if (!agent)
+    yield "No agent script was found. Set harness.path to the agent's folder, and replace YOUR-AGENT-COMMAND.";
+  else if (agent.input === "argument")
+    yield `${agent.script} seems to take an argument, so the command passes {{input}}. Check that it fits.`;
+  else if (agent.input === "unknown")
+    yield `${agent.script} does not seem to read stdin, where each case's input comes. Check harness.command.`;
+}
+
+function* caseNotes(cases: FoundCases | undefined): Generator<string> {
+  if (!cases) yield 'No case file was found. Write cases.csv with the header "input,expected", or set evals.cases.';
+  else if (cases.problem) yield cases.problem;
+  else if (cases.rows.every((row) => row.expected === undefined)) {
+    yield `No expected answers were found in ${cases.file}. Name their column with evals.columns.expected.`;
+  } else if (cases.rows.length < SMALL_SUITE) {
+    yield `${cases.file} has fewer than ${SMALL_SUITE} cases, so the gate can prove only a large gain.`;
+  }
+}
+
+function* modelNotes(model: FoundModel | undefined): Generator<string> {
+  if (!model)
+    yield "No model call was found. `ratchet run` needs model, proposer.model or proposer.command to write patches.";
+  else if (!model.name) yield "The code seems to call a model, but its name was not found. Replace YOUR-MODEL.";
+  if (model?.anthropicOnly)
+    yield "The code seems to use Anthropic's API. This version of Ratchet serves only OpenAI chat completions.";
+  if (model?.fixedUrl)
+    yield `The code calls ${model.fixedUrl} directly. Have it use OPENAI_BASE_URL, and put that address in model.baseUrl.`;
+}
+
+async function copyExample(name: string, config: string): Promise<InitResult> {
+  const suite = EXAMPLES.get(name);
+  if (!suite)
+    throw new InputError(`There is no example named "${name}". The examples are: ${[...EXAMPLES.keys()].join(", ")}.`);
+  const dir = dirname(config);
+  const files = await glob("**", { cwd: packageFile("harnesses", name) });
+  const copies = [
+    ...files.sort().map((file) => ({
+      from: packageFile("harnesses", name, file),
+      to: file === "ratchet.yaml" ? config : join(dir, file),
+    })),
+    { from: packageFile("evals", suite, "cases.csv"), to: join(dir, "cases.csv") },
+    // The example runs without its README, and most folders have one already.
+  ].filter(({ to }) => !(to === join(dir, "README.md") && existsSync(to)));
+
+  const clash = copies.find(({ to }) => existsSync(to));
+  if (clash)
+    throw new InputError(
+      `${clash.to} already exists, and init never overwrites. Copy the example into an empty folder.`,
+    );
+  for (const { from, to } of copies) {
+    await mkdir(dirname(to), { recursive: true });
+    await copyFile(from, to, constants.COPYFILE_EXCL);
+  }
+  return {
+    config,
+    created: copies.map(({ to }) => to),
+    notes: ["Point the model block at your own endpoint, then run `ratchet validate`."],
+  };
+}

@@ -1,0 +1,76 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadCases } from "../../adapters/cases/load.ts";
+import { loadConfig } from "../../adapters/config/load.ts";
+import { cycleTrials } from "../../core/budget.ts";
+import { init } from "../../service/init.ts";
+import { folderWith } from "../support/folder-with.ts";
+
+const CASES = ["question,answer", ...Array.from({ length: 200 }, (_, i) => `q${i},a`)].join("\n");
+
+async function initIn(files: Record<string, string>, example?: string) {
+  const dir = folderWith(files);
+  const result = await init({ configFile: join(dir, "ratchet.yaml"), example });
+  return { dir, notes: result.notes.join("\n"), created: result.created, config: await loadConfig(result.config) };
+}
+
+test("a Python agent, its model and its cases are found, with a budget that fits a cycle", async () => {
+  const { config, notes } = await initIn({
+    "agent/main.py": "import sys, llm\nprint(llm.ask(sys.stdin.read()))",
+    "agent/llm.py": 'from openai import OpenAI\nOpenAI().chat.completions.create(model="gpt-4.1-mini")',
+    "tests/test_agent.py": "import sys\nsys.stdin",
+    "node_modules/agent/agent.js": "process.stdin",
+    "customers.csv": "name,city\na,b",
+    "data/evals.csv": CASES,
+  });
+  expect(config).toMatchObject({
+    harness: { path: "agent", command: "python3 main.py" },
+    evals: { cases: ["data/evals.csv"] },
+    model: { name: "gpt-4.1-mini" },
+  });
+  expect(config.budget.trials).toBe(cycleTrials({ train: 100, holdout: 100, repeats: 2, patches: 4 }));
+  expect(notes).toBe("");
+});
+
+test.each([
+  [{ "bot.mjs": "process.stdin" }, ".", "node bot.mjs"],
+  [{ "my agent.sh": '#!/bin/bash\necho "$1"' }, ".", "bash 'my agent.sh' {{input}}"],
+  [{ "app/src/agent.js": 'require("../lib/x"); process.stdin' }, "app", "node src/agent.js"],
+  [{ "src/shop/__init__.py": "", "src/shop/cli.py": "from .x import y\ninput()" }, "src", "python3 -m shop.cli"],
+])("%j is run the way it expects", async (files, path, command) => {
+  const { config } = await initIn(files);
+  expect([config.harness.path, config.harness.command, config.model]).toEqual([path, command, undefined]);
+});
+
+test("what is not found is a placeholder and a note", async () => {
+  const empty = await initIn({});
+  expect(empty.config.harness.command).toBe("YOUR-AGENT-COMMAND");
+  expect(empty.notes).toMatch(/No agent script[\s\S]*No case file/);
+  const nameless = await initIn({ "agent.py": 'import openai\nopenai.OpenAI(base_url="http://llm.test/v1")' });
+  expect(nameless.config.model?.name).toBe("YOUR-MODEL");
+  expect(nameless.notes).toMatch(/Replace YOUR-MODEL[\s\S]*llm.test\/v1 directly/);
+});
+
+test("a case file with a fault is still chosen, and the fault is a note", async () => {
+  const { config, notes } = await initIn({ "cases.csv": "input,answer,label\na,b,c", "other.csv": CASES });
+  expect(config.evals.cases).toEqual(["cases.csv"]);
+  expect(notes).toMatch(/evals\.columns/);
+});
+
+test("an example is a complete project, and leaves the folder's README alone", async () => {
+  const { dir, config, created } = await initIn({ "README.md": "mine" }, "support-router");
+  expect(created).toContain(join(dir, "agent/route.mjs"));
+  expect((await loadCases(dir, config.evals)).rows.length).toBeGreaterThan(100);
+  expect(readFileSync(join(dir, "README.md"), "utf8")).toBe("mine");
+});
+
+test.each([
+  ["ratchet.yaml", undefined, /never overwrites/],
+  ["cases.csv", "support-router", /cases.csv already exists/],
+  ["notes.txt", "nope", /The examples are: support-router/],
+])("beside %s, with the example %s, nothing is written", async (file, example, message) => {
+  const dir = folderWith({ [file]: "mine" });
+  await expect(init({ configFile: join(dir, "ratchet.yaml"), example })).rejects.toThrow(message);
+  expect([readdirSync(dir), readFileSync(join(dir, file), "utf8")]).toEqual([[file], "mine"]);
+});
