@@ -3,7 +3,7 @@ import { columnKey } from "../../core/columns.ts";
 import { InputError } from "../../core/errors.ts";
 import { excerpt } from "../text/excerpt.ts";
 import { findLayout, type Layout } from "./csv-layout.ts";
-import { type CaseFormat, cleanColumnName, MAX_CASES } from "./table.ts";
+import { type CaseFormat, cleanColumnName, MAX_CASES, MAX_COLUMNS } from "./table.ts";
 
 type Row = { line: number; cells: string[] };
 
@@ -33,6 +33,7 @@ export const csv: CaseFormat = {
       );
     }
     const columns = named.map((index) => header[index] ?? "");
+    if (columns.length > MAX_COLUMNS) return { name, columns, records: [] };
     const keys = columns.map(columnKey);
     const twice = columns.find((_column, index) => keys.indexOf(keys[index] ?? "") !== index);
     if (twice)
@@ -79,7 +80,6 @@ function parseRows(text: string, layout: Layout, options: Options): { rows: Row[
     });
   } catch (error) {
     if (error instanceof CsvError) return { rows, brokenAt: line };
-    // The loader refuses what is over the limit; there is no need to read on.
     if (!(error instanceof RangeError)) throw error;
   }
   return { rows };

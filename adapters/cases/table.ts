@@ -13,6 +13,7 @@ export interface CaseFormat {
   read(text: string, name: string, isKnown: (column: string) => boolean): Table;
 }
 
+/** A format may stop reading once it is past either limit; the loader then refuses the file. */
 export const MAX_CASES = 1_000_000;
 export const MAX_COLUMNS = 1_000;
 

@@ -14,6 +14,7 @@ const QUOTE_IT = "Put a value in quotes when it holds ': ' or starts with one of
 const FIXES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
   DUPLICATE_KEY: "Keep one of the two.",
+  RESOURCE_EXHAUSTION: "It is nested too deeply; a config needs four levels.",
   MULTIPLE_DOCS: "Remove the --- line.",
   BAD_DQ_ESCAPE: "Use single quotes around text with backslashes.",
 };

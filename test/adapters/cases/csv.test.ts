@@ -77,7 +77,7 @@ test.each([
   ["an empty input", "input,expected\n,4\n", /c.csv:2: .*nothing in "input"/],
   ["only a header", "input,expected\n", /no cases in c.csv/],
   ["nothing", "", /no cases in c.csv/],
-  ["too many columns", `${Array.from({ length: 1001 }, (_, i) => `c${i}`)}\n1\n`, /limit of 1,000 columns/],
+  ["too many columns", `${Array.from({ length: 100_000 }, (_, i) => `c${i}`)}\n1\n`, /limit of 1,000 columns/],
 ])("a file with %s is refused with the cause", async (_name, content, message) => {
   await expect(pairs(content)).rejects.toThrow(message);
 });
