@@ -23,7 +23,8 @@ export const json: CaseFormat = {
         if (cells[position] !== undefined) {
           throw new InputError(`${name}:${line}: two keys are named ${excerpt(column)}. Rename or remove one.`);
         }
-        cells[position] = typeof value === "string" ? value : stringify(value);
+        // The parser joins a string letter by letter. Keeping a flat copy spares the collector millions of pieces.
+        cells[position] = structuredClone(typeof value === "string" ? value : stringify(value));
       }
       table.records.push({ line, cells });
       if (table.records.length > MAX_CASES || table.columns.length > MAX_COLUMNS) break;
