@@ -10,10 +10,11 @@ import type { SandboxResult } from "./sandbox.ts";
 import type { OpenStdio } from "./stdio.ts";
 
 /**
- * Shell code that every launch runs just before its command. It waits until the reaper knows of the process, and
- * then reports in: an exit before that report is the sandbox's failure, and an exit after it is the command's.
+ * Shell code that every launch runs just before its command: it reports in, and waits for the answer. An exit before
+ * the report is the sandbox's failure. The answer proves that this process was still alive once everything that kills
+ * the command on its death was in place.
  */
-export const HANDSHAKE = "read -r ratchet_go <&3 && echo >&3 || exit; exec 3>&-";
+export const HANDSHAKE = "echo >&3 && read -r ratchet_go <&3 || exit; exec 3>&-";
 
 export const START_LIMIT_MS = 60_000;
 // A longer delay makes Node's timers fire at once.
@@ -71,11 +72,11 @@ export async function supervise(launch: Launch, reaper: Reaper, openStdio: OpenS
     };
     timer = setTimeout(() => cutOff("timed-out"), START_LIMIT_MS);
     control.once("data", () => {
+      control.write("\n");
       startedAt = performance.now();
       clearTimeout(timer);
       timer = setTimeout(() => cutOff("timed-out"), Math.min(launch.timeoutMs, LONGEST_TIMER_MS));
     });
-    control.write("\n");
     signal?.addEventListener("abort", abort);
     child.once("exit", () => {
       stop = () => {};
@@ -90,8 +91,7 @@ export async function supervise(launch: Launch, reaper: Reaper, openStdio: OpenS
   }
 
   signal?.throwIfAborted();
-  // A flood can be cut off before its handshake is read, and is proof enough of a start.
-  if (startedAt === undefined && (ending as SandboxResult["ending"]) !== "flooded") {
+  if (startedAt === undefined) {
     throw notStarted(stderr.text() || `it ended with ${child.signalCode ?? child.exitCode}`);
   }
   if (launch.wrapper && child.signalCode && ending === "exited") {
@@ -104,7 +104,7 @@ export async function supervise(launch: Launch, reaper: Reaper, openStdio: OpenS
     exitCode: child.signalCode ? 128 + constants.signals[child.signalCode] : (child.exitCode ?? 1),
     stdout: stdout.text(),
     stderr: stderr.text(),
-    ms: startedAt === undefined ? 0 : Math.round(performance.now() - startedAt),
+    ms: Math.round(performance.now() - startedAt),
   };
 }
 

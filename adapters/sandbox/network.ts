@@ -15,12 +15,13 @@ export interface Network {
 }
 
 // Runs once in the new namespace and hands its listener over. With no TIME_WAIT, a port that one run served on is
-// free for the next. The setting belongs to the namespace, and a container may refuse it.
+// free for the next. The setting belongs to the namespace, and a container may refuse it. The end of stdin tells
+// it that the owner died: Node's "disconnect" event is not reliable while a handle is in flight.
 const FOUNDER = `
 try { require("fs").writeFileSync("/proc/sys/net/ipv4/tcp_max_tw_buckets", "0"); } catch {}
-process.on("disconnect", () => process.exit());
+process.stdin.on("close", () => process.exit()).resume();
 const server = require("net").createServer();
-server.listen(Number(process.argv[1]), "127.0.0.1", () => process.send(process.pid, server, (e) => e && process.exit()));`;
+server.listen(Number(process.argv[1]), "127.0.0.1", () => process.send(process.pid, server));`;
 
 /**
  * A relay inside each run would cost more than most runs. Here the listener lives in the namespace but belongs to
@@ -32,7 +33,7 @@ export function openNetwork(bwrap: string, port: number): Promise<Network> {
     cwd: "/",
     env: {},
     detached: true,
-    stdio: ["ignore", "ignore", "pipe", "ipc"],
+    stdio: ["pipe", "ignore", "pipe", "ipc"],
   });
 
   return new Promise((resolve, reject) => {

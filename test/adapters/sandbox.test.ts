@@ -228,6 +228,23 @@ describe.each(kinds)("the %s sandbox", (kind) => {
     await sweep();
     expect(fs.readdirSync(tmp)).toEqual([]);
   });
+
+  test("leaves no process when its owner is killed while runs are starting", async () => {
+    privateTmp();
+    // The port is never called. It tells this test's namespaces from others in the process list.
+    const [sleep, module, port] = [sleeper(), compiled("adapters/sandbox/open.js"), randomInt(20_000, 30_000)];
+    for (let ms = 0; ms < 300; ms += 30) {
+      const code = `import { openSandbox } from ${JSON.stringify(module)};
+        const sandbox = await openSandbox("${kind}", { gatewayPort: ${port}, hidden: [] });
+        const again = () => sandbox.run({ ...${JSON.stringify(runOf(sleep, { timeoutMs: 5 }))}, tree: new Map() }).then(again);
+        [1, 2, 3, 4].forEach(again);
+        setTimeout(() => process.kill(process.pid, "SIGKILL"), ${ms});`;
+      const owner = spawn(process.execPath, ["--input-type=module", "-e", code], { stdio: "inherit" });
+      expect(await once(owner, "exit")).toEqual([null, "SIGKILL"]);
+    }
+    await gone(sleep);
+    await gone(`; ${port}`);
+  });
 });
 
 describe.runIf(linux)("bubblewrap's isolation", () => {
@@ -320,7 +337,7 @@ describe.runIf(linux)("bubblewrap's isolation", () => {
     const run = await open();
     expect((await run("cat /proc/*/environ")).stdout).not.toContain("hunter2");
     expect((await run("echo /proc/[0-9]*")).stdout).toBe("/proc/1 /proc/2\n");
-    expect((await run("readlink /proc/$$/fd/[3-9] /proc/$$/fd/??* | grep -v /dev/null")).stdout).toBe("");
+    expect((await run("readlink /proc/self/fd/[3-9] /proc/$$/fd/??*")).stdout).toMatch(/^(\/dev\/null\n)*$/);
   });
 
   test("reaches no port of the host but the gateway's", async () => {
