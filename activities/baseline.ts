@@ -1,0 +1,72 @@
+import { shortfall } from "../core/budget.ts";
+import { InputError } from "../core/errors.ts";
+import { forecast } from "../core/forecast.ts";
+import type { LedgerEvent } from "../core/ledger.ts";
+import { unfinishedTest } from "../core/snapshot.ts";
+import { cycleOf, stackTree } from "../core/state.ts";
+import { caseScore, scoreOf } from "../core/stats.ts";
+import { missingStep, repeatNumbers, trialsOf } from "../core/trial.ts";
+import { inSplit } from "../core/units.ts";
+import type { CycleContext, Turn } from "./cycle-context.ts";
+import { syncFolder } from "./sync.ts";
+
+/** Enough trials to know what one costs, before the rest of the budget is committed. */
+const PILOT = 8;
+
+/** Takes in hand edits and fixes the cycle's base. Says whether the cycle looks for patches or only runs the gate. */
+export async function sync({
+  project,
+  store,
+  snapshot,
+  cycle,
+  decide,
+  doing,
+}: CycleContext): Promise<{ search: boolean }> {
+  const { kind } = cycle.request;
+  if (!cycle.base) {
+    await doing("reading the harness");
+    const synced = await syncFolder(project, snapshot);
+    await store.trials.reopenIfAllCrashed(snapshot.context, stackTree(synced), repeatNumbers.screen(0));
+  }
+  const state = await decide("base", (now) => [
+    { type: "cycle-based", cycle: cycle.id, resumesTest: kind === "run" && Boolean(unfinishedTest(now, snapshot)) },
+  ]);
+  return { search: kind !== "gate" && !cycleOf(state, cycle.id).resumesTest };
+}
+
+/** The stack's own results on train, which it is mined on and which a patch has to beat. */
+export async function referenceOf({ state, snapshot, config, results }: CycleContext) {
+  const side = { tree: stackTree(state), repeats: repeatNumbers.reference(config.evals.repeats) };
+  const train = inSplit(snapshot.cases, "train");
+  return { side, train, trials: trialsOf(side.tree, train, side.repeats), stored: await results(side.tree) };
+}
+
+export async function baseline(context: CycleContext): Promise<Turn> {
+  const { store, snapshot, config, cycle, order, decide } = context;
+  if (cycle.baseline) return { won: true };
+  const { side, train, trials, stored } = await referenceOf(context);
+  const measured = await store.trials.average(snapshot.context);
+  const earlier = trials.filter((trial) => (stored(trial)?.scope ?? cycle.id) !== cycle.id).length;
+  const { least, whole, gate } = forecast(snapshot, cycle.request.kind, earlier, measured);
+
+  const piloting = !trials.some(stored) && !measured && (config.budget.usd ?? config.budget.time) !== undefined;
+  const missing = missingStep(piloting ? trials.slice(0, PILOT) : trials, stored);
+  if (missing) {
+    const problem = shortfall(config.budget, least, whole);
+    if (problem) throw new InputError(problem);
+    return order({ ...missing, total: trials.length }, "proof", "baseline");
+  }
+
+  const failures = train.filter((each) => (caseScore(side, each, stored) ?? 1) < 1).length;
+  const score = scoreOf(side, train, stored, "train");
+  const events: LedgerEvent[] = [
+    { type: "baseline-scored", cycle: cycle.id, baseline: { score, failures, setAside: gate } },
+  ];
+  const [first] = trials;
+  if (first && trials.every((trial) => stored(trial)?.ending === "crashed")) {
+    const note = `The harness crashed in every trial (${stored(first)?.reason}). \`ratchet validate\` shows more.`;
+    events.push({ type: "noted", cycle: cycle.id, note });
+  }
+  await decide("baseline", () => events);
+  return { won: true };
+}

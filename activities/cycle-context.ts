@@ -1,0 +1,91 @@
+import type { Logger } from "../adapters/log.ts";
+import type { Project } from "../adapters/project.ts";
+import { type Amount, BudgetExhausted, limitsOf } from "../core/budget.ts";
+import type { LedgerEvent } from "../core/ledger.ts";
+import type { Cycle } from "../core/records.ts";
+import type { Snapshot } from "../core/snapshot.ts";
+import { cycleOf, liveOf, type State } from "../core/state.ts";
+import type { TrialRef, Wanted } from "../core/trial.ts";
+import type { Lab } from "./lab/lab.ts";
+
+/** What the activities are made from. */
+export interface Dependencies {
+  project: Project;
+  log: Logger;
+  snapshotOf(cycle: Cycle): Promise<Snapshot>;
+  labOf(cycle: Cycle): Promise<Lab>;
+}
+
+/** The cycle is over, or has lost its point. */
+export class Stopped extends Error {}
+
+/** `search` is mining, proposing and screening, which leave the gate's cost untouched. */
+export type Phase = "search" | "proof";
+
+export interface Batch {
+  trials: TrialRef[];
+  phase: Phase;
+}
+
+/** A race's next move, in ids alone: a stored batch to run, or whether it was won. */
+export type Turn = { batch: string } | { won: boolean };
+
+function stillOn(state: State, id: string): Cycle {
+  const cycle = cycleOf(state, id);
+  if (cycle.end) throw new Stopped(cycle.end.reason);
+  if (cycle.base && cycle.base.moves !== state.liveMoves) {
+    throw new Stopped(
+      `The live version changed while it ran (${liveOf(state).name} is live now, and it began on ${cycle.base.version}), so it promoted nothing.`,
+    );
+  }
+  return cycle;
+}
+
+/** Everything that a step needs to know, read anew from the store, so that any step can be run again at any time. */
+export async function cycleContext(dependencies: Dependencies, id: string) {
+  const { store } = dependencies.project;
+  const state = await store.ledger.state();
+  const cycle = stillOn(state, id);
+  const snapshot = await dependencies.snapshotOf(cycle);
+  const limits = (phase: Phase): Amount =>
+    limitsOf(snapshot.config.budget, phase === "search" ? cycle.baseline?.setAside : undefined);
+
+  /** Throws when the cycle may spend no more. */
+  async function mayGoOn(phase: Phase): Promise<void> {
+    stillOn(await store.ledger.state(), id);
+    if ((await store.spend.of(id)).ms >= limits(phase).ms) throw new BudgetExhausted("time");
+  }
+
+  /** Turns a step that wants trials into a batch, if the budget covers it. */
+  async function order(step: Wanted, phase: Phase, label: string): Promise<Turn> {
+    await mayGoOn(phase);
+    const cycleTrials = await store.trials.countIn(id);
+    if (cycleTrials + step.run.length > limits(phase).trials) throw new BudgetExhausted("trials");
+    await store.progress.set(id, { label, trials: { done: step.done, total: step.total, cycleTrials } });
+    return { batch: await store.blobs.putJson({ trials: step.run, phase } satisfies Batch) };
+  }
+
+  /** Records a decision once, and only while the cycle's base is live. */
+  const decide = (key: string, decision: (state: State) => LedgerEvent[] | Promise<LedgerEvent[]>) =>
+    store.ledger.decide(`${id}:${key}`, (now) => {
+      stillOn(now, id);
+      return decision(now);
+    });
+
+  return {
+    ...dependencies,
+    store,
+    state,
+    cycle,
+    snapshot,
+    config: snapshot.config,
+    limits,
+    mayGoOn,
+    order,
+    decide,
+    results: (...trees: string[]) => store.trials.results(snapshot.context, trees, [id]),
+    doing: (label: string) => store.progress.set(id, { label }),
+  };
+}
+
+export type CycleContext = Awaited<ReturnType<typeof cycleContext>>;

@@ -1,0 +1,71 @@
+import { ApplicationFailure, Context } from "@temporalio/activity";
+import { BudgetExhausted } from "../core/budget.ts";
+import { messageOf, RatchetError } from "../core/errors.ts";
+import { baseline, sync } from "./baseline.ts";
+import { type CycleContext, cycleContext, type Dependencies, Stopped } from "./cycle-context.ts";
+import { cutSearchShort, type Ending, endCycle, finish, promote } from "./finish.ts";
+import { gate, rehearse } from "./gate.ts";
+import { Outage } from "./lab/batch.ts";
+import { mine } from "./mine.ts";
+import { propose } from "./propose.ts";
+import { runTrials } from "./run-trials.ts";
+import { check, screen } from "./screen.ts";
+
+const HEARTBEAT_MS = 1000;
+/** An outage or an unforeseen fault gets this many attempts. A killed worker gets as many as it takes. */
+const ATTEMPTS = 4;
+
+/** How the cycle ends if this error stands. */
+function endingFor(error: unknown): Ending {
+  if (error instanceof BudgetExhausted) return { outcome: "budget-exhausted", reason: error.message };
+  if (error instanceof Stopped) return { outcome: "cancelled", reason: error.message };
+  if (error instanceof RatchetError) return { outcome: "failed", reason: error.message, exitCode: error.exitCode };
+  return {
+    outcome: "failed",
+    reason: `Ratchet met a fault: ${messageOf(error)}. The details are in .ratchet/host.log.`,
+  };
+}
+
+export function createActivities(dependencies: Dependencies) {
+  /** Gives a step its context and its heartbeat, and turns its errors into endings that the workflow can read. */
+  function activity<Arguments extends unknown[], Result>(
+    step: (context: CycleContext, ...rest: Arguments) => Promise<Result>,
+  ) {
+    return async (cycle: string, ...rest: Arguments): Promise<Result> => {
+      const temporal = Context.current();
+      const heartbeat = setInterval(() => temporal.heartbeat(), HEARTBEAT_MS);
+      try {
+        return await step(await cycleContext(dependencies, cycle), ...rest);
+      } catch (error) {
+        if (temporal.cancellationSignal.aborted) throw error;
+        const foreseen = error instanceof RatchetError || error instanceof BudgetExhausted || error instanceof Stopped;
+        dependencies.log[foreseen ? "info" : "error"]({ cycle, step: step.name, err: error }, "step stopped");
+        const ending = endingFor(error);
+        const retry = (!foreseen || error instanceof Outage) && temporal.info.attempt < ATTEMPTS;
+        throw ApplicationFailure.create({ message: ending.reason, nonRetryable: !retry, details: [ending] });
+      } finally {
+        clearInterval(heartbeat);
+      }
+    };
+  }
+
+  return {
+    control: {
+      sync: activity(sync),
+      baseline: activity(baseline),
+      mine: activity(mine),
+      propose: activity(propose),
+      check: activity(check),
+      screen: activity(screen),
+      cutSearchShort: activity(cutSearchShort),
+      rehearse: activity(rehearse),
+      gate: activity(gate),
+      promote: activity(promote),
+      finish: activity(finish),
+      abandon: (cycle: string, ending: Ending) => endCycle(dependencies.project.store, cycle, ending),
+    },
+    trials: { runTrials: activity(runTrials) },
+  };
+}
+
+export type Activities = ReturnType<typeof createActivities>;

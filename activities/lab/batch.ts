@@ -1,0 +1,69 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import { RatchetError } from "../../core/errors.ts";
+import { known } from "../../core/state.ts";
+import type { Trial, TrialRef } from "../../core/trial.ts";
+import type { Lab } from "./lab.ts";
+import { type Account, runTrial } from "./trial.ts";
+
+const TRIES = 3;
+const RETRY_AFTER_MS = 200;
+/** With this many errors in a row, the rest of the batch is not tried. */
+const OUTAGE_STREAK = 10;
+
+/** So many trials end in errors that what is left would mislead. */
+export class Outage extends RatchetError {
+  constructor(reason: string) {
+    super(
+      `Trials keep ending in errors that are not the harness's own, so nothing can be scored. The last: ${reason.replace(/\.$/, "")}. ` +
+        "Mend that and run again; finished trials are kept.",
+    );
+  }
+}
+
+/** Runs those of the trials that are not finished, and stores each as it ends. */
+export async function runBatch(lab: Lab, refs: TrialRef[], account: Account, onTrial?: (trial: Trial) => void) {
+  const { store, snapshot } = lab;
+  const hashes = [...new Set(refs.map((ref) => ref.tree))];
+  const trees = new Map(
+    await Promise.all(hashes.map(async (hash) => [hash, await store.blobs.getTree(hash)] as const)),
+  );
+  const finished = await store.trials.results(snapshot.context, hashes, []);
+  // A signal of the batch's own, which every trial in flight may listen to.
+  const signal = AbortSignal.any([account.signal]);
+  setMaxListeners(0, signal);
+
+  const errors: string[] = [];
+  let streak = 0;
+  let halted: { why: unknown } | undefined;
+  async function runOne(ref: TrialRef): Promise<void> {
+    const [tree, each] = [known(trees.get(ref.tree), ref.tree), known(lab.cases.get(ref.case), ref.case)];
+    for (let attempt = 1; !halted; attempt++) {
+      signal.throwIfAborted();
+      const { trial, trace } = await runTrial(lab, ref, tree, each, { ...account, signal });
+      if (trial.status === "error" && attempt < TRIES) {
+        await sleep(RETRY_AFTER_MS * attempt);
+        continue;
+      }
+      await store.trials.put(trial, trace);
+      onTrial?.(trial);
+      streak = trial.status === "error" ? streak + 1 : 0;
+      if (trial.status === "error") errors.push(trial.reason);
+      if (streak >= OUTAGE_STREAK) throw new Outage(trial.reason);
+      return;
+    }
+  }
+
+  // After a halt the trials in flight still finish: they are paid for.
+  const limit = pLimit(snapshot.config.concurrency);
+  await limit.map(
+    refs.filter((ref) => !finished(ref)),
+    (ref) =>
+      runOne(ref).catch((why: unknown) => {
+        halted ??= { why };
+      }),
+  );
+  if (halted) throw halted.why;
+  return { errors };
+}

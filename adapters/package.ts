@@ -1,0 +1,12 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+// This file lies in adapters/ or in dist/adapters/.
+const above = dirname(dirname(fileURLToPath(import.meta.url)));
+const root = existsSync(join(above, "package.json")) ? above : dirname(above);
+
+/** A path under the package's root. */
+export function packageFile(...segments: string[]): string {
+  return join(root, ...segments);
+}

@@ -1,0 +1,53 @@
+import { sql } from "kysely";
+import { RatchetError } from "../../core/errors.ts";
+import type { Database } from "./schema.ts";
+
+/** Migration n is at index n − 1. A released one never changes. The SQL is common to SQLite and PostgreSQL. */
+export const MIGRATIONS: string[][] = [
+  [
+    `create table ledger (revision integer primary key, key text not null unique, at text not null,
+       events text not null, hash text not null)`,
+    "create table blobs (hash text primary key, content bytea not null)",
+    "create table splits (key text primary key, split text not null, case_id text, moved text)",
+    `create table trials (id text primary key, context text not null, tree text not null, case_hash text not null,
+       repeat integer not null, scope text not null, case_id text not null, split text not null, status text not null,
+       score double precision, ending text, reason text not null, usd double precision not null,
+       input_tokens integer not null, output_tokens integer not null, ms integer not null, at text not null)`,
+    "create index trials_by_tree on trials (context, tree, repeat)",
+    "create index trials_by_scope on trials (scope)",
+    "create table traces (trial text primary key, trace text not null)",
+    `create table spend (scope text primary key, paid bigint not null, reserved bigint not null,
+       input_tokens bigint not null, output_tokens bigint not null, ms bigint not null)`,
+    "create table progress (scope text primary key, step text not null)",
+  ],
+];
+
+async function versionOf(db: Database): Promise<number> {
+  const row = await db.selectFrom("migrations").select(db.fn.max("version").as("version")).executeTakeFirst();
+  return row?.version ?? 0;
+}
+
+/** Applies what is missing in one transaction. `guards` are the dialect's own statements for a new store. */
+export async function migrate(db: Database, label: string, guards: string[]): Promise<void> {
+  await sql`create table if not exists migrations (version integer primary key)`.execute(db);
+  const found = await versionOf(db);
+  if (found > MIGRATIONS.length) {
+    throw new RatchetError(
+      `${label} is in format ${found}, written by a newer Ratchet; this one reads up to format ${MIGRATIONS.length}. Upgrade Ratchet.`,
+    );
+  }
+  if (found === MIGRATIONS.length) return;
+  await db.transaction().execute(async (tx) => {
+    // Another process may have got here first.
+    const from = await versionOf(tx);
+    for (const [index, statements] of MIGRATIONS.entries()) {
+      if (index < from) continue;
+      for (const statement of index === 0 ? [...statements, ...guards] : statements)
+        await sql.raw(statement).execute(tx);
+      await tx
+        .insertInto("migrations")
+        .values({ version: index + 1 })
+        .execute();
+    }
+  });
+}

@@ -1,0 +1,34 @@
+import type { Kysely } from "kysely";
+
+/** The tables as the newest migration leaves them. */
+export interface Tables {
+  migrations: { version: number };
+  ledger: { revision: number; key: string; at: string; events: string; hash: string };
+  blobs: { hash: string; content: Uint8Array };
+  splits: { key: string; split: string; case_id: string | null; moved: string | null };
+  trials: {
+    id: string;
+    context: string;
+    tree: string;
+    case_hash: string;
+    repeat: number;
+    scope: string;
+    case_id: string;
+    split: string;
+    status: string;
+    score: number | null;
+    ending: string | null;
+    reason: string;
+    usd: number;
+    input_tokens: number;
+    output_tokens: number;
+    ms: number;
+    at: string;
+  };
+  traces: { trial: string; trace: string };
+  /** Money is in billionths of a dollar, so that sums are exact. */
+  spend: { scope: string; paid: number; reserved: number; input_tokens: number; output_tokens: number; ms: number };
+  progress: { scope: string; step: string };
+}
+
+export type Database = Kysely<Tables>;

@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { CompiledQuery, type DatabaseConnection, Kysely, SqliteDialect, SqliteDriver } from "kysely";
+import Libsql from "libsql";
+import { messageOf, RatchetError } from "../../core/errors.ts";
+import { migrate } from "./migrations.ts";
+import type { Database } from "./schema.ts";
+
+const APPEND_ONLY = ["update", "delete"].map(
+  (action) =>
+    `create trigger ledger_no_${action} before ${action} on ledger begin select raise(abort, 'the ledger is append-only'); end`,
+);
+
+/** A plain BEGIN that later writes fails at once when another process got in between, whatever the busy timeout. */
+class ImmediateDriver extends SqliteDriver {
+  override async beginTransaction(connection: DatabaseConnection): Promise<void> {
+    await connection.executeQuery(CompiledQuery.raw("begin immediate"));
+  }
+}
+
+async function connect(file: string): Promise<Libsql.Database> {
+  const database = new Libsql(file);
+  database.exec("pragma busy_timeout = 30000");
+  // The first switch to WAL does not wait for the busy timeout.
+  for (let attempt = 1; ; attempt++) {
+    try {
+      database.exec("pragma journal_mode = wal");
+      break;
+    } catch (error) {
+      if (attempt === 100 || !/locked|busy/i.test(messageOf(error))) throw error;
+      await sleep(20);
+    }
+  }
+  database.exec("pragma synchronous = full");
+  return database;
+}
+
+export async function openSqlite(file: string): Promise<Database> {
+  const database = await connect(file).catch((error: unknown) => {
+    throw new RatchetError(
+      `The store ${file} cannot be opened: ${messageOf(error)}. Check that you may write there; if it is damaged, restore .ratchet/ from a backup.`,
+    );
+  });
+  const dialect = new SqliteDialect({ database });
+  dialect.createDriver = () => new ImmediateDriver({ database });
+  const db: Database = new Kysely({ dialect });
+  await migrate(db, file, APPEND_ONLY);
+  return db;
+}

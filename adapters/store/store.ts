@@ -1,0 +1,29 @@
+import type { Spend } from "../../core/records.ts";
+import { createBlobs } from "./blobs.ts";
+import { createLedger } from "./ledger.ts";
+import { createProgress } from "./progress.ts";
+import type { Database } from "./schema.ts";
+import { createSpend } from "./spend.ts";
+import { createSplits } from "./splits.ts";
+import { createTrials } from "./trials.ts";
+
+export function createStore(db: Database) {
+  const trials = createTrials(db);
+  const spend = createSpend(db);
+  return {
+    ledger: createLedger(db),
+    blobs: createBlobs(db),
+    splits: createSplits(db),
+    progress: createProgress(db),
+    trials,
+    spend,
+    /** With `unsettled`, calls that never reported their cost count at the most that they can have cost. */
+    async spentBy(scope: string, unsettled = false): Promise<Spend> {
+      const { reservedUsd, ...paid } = await spend.of(scope);
+      return { ...paid, usd: paid.usd + (unsettled ? reservedUsd : 0), trials: await trials.countIn(scope) };
+    },
+    close: () => db.destroy(),
+  };
+}
+
+export type Store = ReturnType<typeof createStore>;

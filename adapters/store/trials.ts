@@ -1,0 +1,116 @@
+import type { Trace } from "../../core/trace.ts";
+import type { Trial, TrialRef } from "../../core/trial.ts";
+import type { Database, Tables } from "./schema.ts";
+
+// Neither database keeps a NUL in text, and a harness can print one.
+const storable = (text: string) => text.replaceAll("\0", "\ufffd");
+
+function fromRow(row: Tables["trials"]): Trial {
+  const { case_hash, case_id, usd, input_tokens, output_tokens, at: _at, ...same } = row;
+  const usage = { usd, inputTokens: input_tokens, outputTokens: output_tokens };
+  return { ...same, case: case_hash, caseId: case_id, usage } as Trial;
+}
+
+export function createTrials(db: Database) {
+  /** A finished trial is never replaced. An error is, by a later try. */
+  async function put(trial: Trial, trace: Trace): Promise<void> {
+    const { case: hash, caseId, usage, ...same } = trial;
+    const row = {
+      ...same,
+      case_hash: hash,
+      case_id: storable(caseId),
+      reason: storable(trial.reason),
+      ms: Math.round(trial.ms),
+      usd: usage.usd,
+      input_tokens: Math.round(usage.inputTokens),
+      output_tokens: Math.round(usage.outputTokens),
+      at: new Date().toISOString(),
+    };
+    await db.transaction().execute(async (tx) => {
+      const written = await tx
+        .insertInto("trials")
+        .values(row)
+        .onConflict((conflict) => conflict.column("id").doUpdateSet(row).where("trials.status", "=", "error"))
+        .executeTakeFirst();
+      if (!written.numInsertedOrUpdatedRows) return;
+      const traceRow = { trial: trial.id, trace: JSON.stringify(trace) };
+      await tx
+        .insertInto("traces")
+        .values(traceRow)
+        .onConflict((conflict) => conflict.column("trial").doUpdateSet(traceRow))
+        .execute();
+    });
+  }
+
+  const ofTrees = (context: string, trees: string[]) =>
+    db.selectFrom("trials").where("context", "=", context).where("tree", "in", trees);
+
+  /** The stored trials of some trees. An error counts only for the scopes named; for any other it has yet to run. */
+  async function results(
+    context: string,
+    trees: string[],
+    errorsOf: string[] | "all",
+  ): Promise<(trial: TrialRef) => Trial | undefined> {
+    const rows = await ofTrees(context, trees).selectAll().execute();
+    const counts = (row: Tables["trials"]) =>
+      row.status !== "error" || errorsOf === "all" || errorsOf.includes(row.scope);
+    const byRef = new Map(
+      rows.filter(counts).map((row) => [`${row.tree}:${row.case_hash}:${row.repeat}`, fromRow(row)]),
+    );
+    return (trial) => byRef.get(`${trial.tree}:${trial.case}:${trial.repeat}`);
+  }
+
+  async function get(id: string): Promise<{ trial: Trial; trace: Trace } | undefined> {
+    const row = await db.selectFrom("trials").selectAll().where("id", "=", id).executeTakeFirst();
+    const stored = await db.selectFrom("traces").select("trace").where("trial", "=", id).executeTakeFirst();
+    return row && stored && { trial: fromRow(row), trace: JSON.parse(stored.trace) as Trace };
+  }
+
+  async function countIn(scope: string): Promise<number> {
+    const query = db.selectFrom("trials").select(db.fn.countAll().as("n")).where("scope", "=", scope);
+    return Number((await query.executeTakeFirstOrThrow()).n);
+  }
+
+  /** What a trial of this context has taken on average, if any has given an answer. */
+  async function average(context: string) {
+    const row = await db
+      .selectFrom("trials")
+      .select(({ fn }) => [
+        fn.avg("input_tokens").as("input"),
+        fn.avg("output_tokens").as("output"),
+        fn.avg("ms").as("ms"),
+      ])
+      .where("context", "=", context)
+      .where("ending", "=", "answered")
+      .executeTakeFirstOrThrow();
+    return row.ms === null
+      ? undefined
+      : { inputTokens: Number(row.input), outputTokens: Number(row.output), ms: Number(row.ms) };
+  }
+
+  async function highestRepeat(context: string, tree: string): Promise<number> {
+    const row = await ofTrees(context, [tree]).select(db.fn.max("repeat").as("repeat")).executeTakeFirstOrThrow();
+    return Number(row.repeat ?? -1);
+  }
+
+  /**
+   * A tree that crashed in every trial was most likely missing something on the machine, such as a package.
+   * Its trials become errors, so that they run again once that is mended.
+   */
+  async function reopenIfAllCrashed(context: string, tree: string, repeatsBelow: number): Promise<void> {
+    const others = ofTrees(context, [tree])
+      .select("id")
+      .where("repeat", "<", repeatsBelow)
+      .where("ending", "!=", "crashed");
+    await db
+      .updateTable("trials")
+      .set({ status: "error", score: null, ending: null })
+      .where("context", "=", context)
+      .where("tree", "=", tree)
+      .where("repeat", "<", repeatsBelow)
+      .where(({ not, exists }) => not(exists(others)))
+      .execute();
+  }
+
+  return { put, results, get, countIn, average, highestRepeat, reopenIfAllCrashed };
+}

@@ -1,0 +1,14 @@
+import type { DemoResult } from "../../service/demo.ts";
+import { lines, paragraphs } from "./layout.ts";
+import { rollbackText } from "./rollback.ts";
+import { cycleText } from "./run.ts";
+
+export function demoText({ cycles, rollback, restore, about, dir }: DemoResult): string {
+  return paragraphs(
+    ...cycles.map(cycleText),
+    rollback && lines("$ ratchet rollback", rollbackText({ ...rollback, delivered: true })),
+    restore && lines(`$ ratchet rollback ${restore.live}`, rollbackText({ ...restore, delivered: true })),
+    about,
+    `Next: cd ${dir}, then ratchet patches, ratchet show live or ratchet verify`,
+  );
+}

@@ -1,0 +1,75 @@
+import { count, duration, points, scoreText, usd } from "../../core/format.ts";
+import type { listCases } from "../../service/cases.ts";
+import type { EvalResult } from "../../service/eval.ts";
+import type { Validation } from "../../service/validate.ts";
+import { cell, fields, indent, lines, paragraphs, REPLAY_NOTE, table } from "./layout.ts";
+import { spendText } from "./spend.ts";
+
+const FAILURES_SHOWN = 5;
+const FILES_SHOWN = 20;
+
+export function casesText(cases: Awaited<ReturnType<typeof listCases>>): string {
+  const rows = cases.map(({ id, split, moved, input, expected }) => [
+    cell(id, 24),
+    moved ? `${split} (was ${moved.from})` : split,
+    cell(input, 70),
+    cell(expected ?? "", 30),
+  ]);
+  const sizes = ["train", "holdout", "sealed"].map(
+    (split) => `${cases.filter((each) => each.split === split).length} ${split}`,
+  );
+  return paragraphs(
+    table(["id", "split", "input", "expected"], rows),
+    `${count(cases.length, "case")}: ${sizes.join(", ")}.`,
+  );
+}
+
+export function evalText(result: EvalResult): string {
+  const { ref, splits, trials, passed, failed, errors, cached, failures, spend } = result;
+  const rows = failures
+    .slice(0, FAILURES_SHOWN)
+    .map((each) => [each.trial, cell(each.case, 24), each.status, cell(each.reason, 80)]);
+  return paragraphs(
+    lines(
+      `${ref}: ${scoreText({ ...result, cases: result.scored })}`,
+      splits.length > 1 &&
+        indent(
+          splits
+            .filter((score) => score.cases)
+            .map(scoreText)
+            .join("\n"),
+        ),
+      `${count(trials, "trial")}: ${passed} passed, ${failed} failed, ${count(errors, "error")} (never scored); ${cached} from the store.`,
+      spend.trials > 0 && `Cost: ${spendText(spend)}`,
+      result.replay && REPLAY_NOTE,
+    ),
+    rows.length && lines(table(["trial", "case", "status", "reason"], rows), "`ratchet show TRIAL` prints a trace."),
+  );
+}
+
+export function validationText({ ok, warnings, details }: Omit<Validation, "exitCode">): string {
+  if (!details) return "";
+  const { cases, sandbox, model, editable, trial, forecast, smallestProvableGain: gain } = details;
+  const more = editable.length - FILES_SHOWN;
+  const cost = [
+    count(forecast.trials, "trial"),
+    forecast.usd > 0 && `about ${usd(forecast.usd)}`,
+    `about ${duration(Math.max(1000, forecast.ms))} if the trials run fully in parallel`,
+  ];
+  return paragraphs(
+    fields([
+      ["cases", `${cases.train} train, ${cases.holdout} holdout, ${cases.sealed} sealed`],
+      ["sandbox", sandbox === "process" ? "process, which isolates nothing" : sandbox],
+      ["model", model ?? "none"],
+      ["editable", `${editable.slice(0, FILES_SHOWN).join(", ")}${more > 0 ? ` and ${more} more` : ""}`],
+      [
+        "one trial",
+        `${trial.status} on case ${trial.case} in ${duration(trial.ms)}, with ${count(trial.modelCalls, "model call")}: ${cell(trial.reason, 100)}`,
+      ],
+      ["one cycle", `up to ${cost.filter(Boolean).join(", ")}; the proposer comes on top`],
+      ["provable", gain !== null && `${points(gain)} or more; a noisy agent needs a larger gain`],
+    ]),
+    warnings.map((warning) => `Note: ${warning}`).join("\n"),
+    lines(details.replay && REPLAY_NOTE, ok && "All is in order. Next: ratchet eval, then ratchet run"),
+  );
+}

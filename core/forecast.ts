@@ -1,0 +1,37 @@
+import { type Amount, cycleTrials, gateTrials, timesTrials } from "./budget.ts";
+import type { CycleRequest } from "./records.ts";
+import { type Snapshot, sizeOf } from "./snapshot.ts";
+import { mean } from "./stats.ts";
+
+/** What a trial has been measured to take. */
+export interface TrialAverage {
+  inputTokens: number;
+  outputTokens: number;
+  ms: number;
+}
+
+/** With no trial to go by, a floor: one call that holds the input and a few words. */
+function perTrial({ config, cases }: Snapshot, measured: TrialAverage | undefined): Omit<Amount, "trials"> {
+  const floor = { inputTokens: mean(cases.map((each) => each.input.length / 4)) + 10, outputTokens: 1, ms: 5 };
+  const { inputTokens, outputTokens, ms } = measured ?? floor;
+  const price = config.model?.price ?? { input: 0, output: 0 };
+  return { usd: (inputTokens * price.input + outputTokens * price.output) / 1e6, ms: ms / config.concurrency };
+}
+
+/** The cost of the smallest useful cycle, of a whole one, and of its gate. The proposer's own calls come on top. */
+export function forecast(
+  snapshot: Snapshot,
+  kind: CycleRequest["kind"],
+  baselineStored: number,
+  measured?: TrialAverage,
+) {
+  const size = sizeOf(snapshot);
+  const each = perTrial(snapshot, measured);
+  const trialsFor = (patches: number) =>
+    kind === "gate" ? 2 * size.repeats * size.holdout : cycleTrials({ ...size, patches }) - baselineStored;
+  return {
+    least: timesTrials(each, trialsFor(1)),
+    whole: timesTrials(each, trialsFor(kind === "run" ? snapshot.config.proposer.patches : 1)),
+    gate: timesTrials(each, gateTrials(size)),
+  };
+}

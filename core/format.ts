@@ -1,0 +1,35 @@
+import prettyMs from "pretty-ms";
+import type { Score } from "./stats.ts";
+
+export const percent = (share: number) => `${(share * 100).toFixed(1)}%`;
+
+export const points = (gain: number) => `${gain < 0 ? "−" : "+"}${Math.abs(gain * 100).toFixed(1)} points`;
+
+export function usd(amount: number): string {
+  if (amount === 0 || amount >= 0.1) return `$${amount.toFixed(2)}`;
+  return `$${amount.toLocaleString("en-US", { maximumSignificantDigits: 2 })}`;
+}
+
+export const duration = (ms: number) => prettyMs(ms, { secondsDecimalDigits: 0, unitCount: 2 });
+
+export const count = (n: number, noun: string, plural = `${noun}s`) =>
+  `${n.toLocaleString("en-US")} ${n === 1 ? noun : plural}`;
+
+const range = ({ interval: [low, high] }: Score) => `${(low * 100).toFixed(0)}–${(high * 100).toFixed(0)}%`;
+
+export const scoreText = (score: Score) =>
+  `${percent(score.score)} on ${count(score.cases, `${score.split} case`)} (95% interval ${range(score)})`;
+
+export const changeText = (before: Score, after: Score) =>
+  `${percent(before.score)} → ${percent(after.score)} on ${count(after.cases, `${after.split} case`)} ` +
+  `(95% intervals ${range(before)} and ${range(after)})`;
+
+/** Shortens text to about `most` characters, and keeps both of its ends. */
+export function clip(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const head = Math.ceil(most * 0.6);
+  // Half of a surrogate pair is not text, and some providers refuse it.
+  return `${text.slice(0, head).replace(/[\ud800-\udbff]$/, "")} […] ${text.slice(head - most).replace(/^[\udc00-\udfff]/, "")}`;
+}
+
+export const oneLine = (text: string) => text.replace(/\s+/g, " ").trim();

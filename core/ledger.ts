@@ -1,0 +1,46 @@
+import type { GateVerdict, Rehearsal } from "./gate.ts";
+import { hashOf } from "./hash.ts";
+import type { Cycle, GateTest, Proposal, Rejection, Version, Weakness } from "./records.ts";
+import type { ScreenVerdict } from "./screen.ts";
+
+type Of<Key extends keyof Cycle> = NonNullable<Cycle[Key]>;
+
+/** All that can happen to a project. These shapes are stored: add to them, and change none. */
+export type LedgerEvent =
+  | { type: "version-made"; version: Omit<Version, "at"> }
+  | { type: "folder-synced"; tree: string }
+  | { type: "applied"; version: string }
+  | { type: "rolled-back"; to: string; message?: string }
+  | { type: "cycle-started"; cycle: Pick<Cycle, "id" | "request" | "snapshot" | "replay"> }
+  | { type: "cycle-based"; cycle: string; resumesTest: boolean }
+  | { type: "baseline-scored"; cycle: string; baseline: Of<"baseline"> }
+  | { type: "weaknesses-found"; cycle: string; weaknesses: Weakness[]; shown: string[] }
+  | { type: "proposer-asked"; cycle: string }
+  | { type: "noted"; cycle: string; note: string }
+  | { type: "patch-proposed"; patch: Proposal }
+  | { type: "patch-checked"; cycle: string; patch: string; candidate: { onto: string; tree: string } }
+  | { type: "patch-rejected"; cycle?: string; patch: string; rejection: Rejection; screen?: ScreenVerdict }
+  | { type: "patch-staged"; cycle: string; patch: string; tree: string; screen: ScreenVerdict }
+  | { type: "stack-rebased"; stack: { patch: string; tree: string }[] }
+  | { type: "search-cut-short"; cycle: string; reason: string }
+  | { type: "stack-rehearsed"; cycle: string; matchup: string; rehearsal: Rehearsal }
+  /** `renewedHoldout` lists the holdout's inputs, by hash, when this test starts a new error budget. */
+  | { type: "test-opened"; test: Omit<GateTest, "verdict">; renewedHoldout?: string }
+  | { type: "test-closed"; cycle: string; test: number; verdict: GateVerdict }
+  | { type: "cycle-ended"; cycle: string; end: Omit<Of<"end">, "at"> }
+  | { type: "cycle-reported"; cycle: string };
+
+/** One decision. */
+export interface LedgerEntry {
+  revision: number;
+  /** A decision with a key that is already there is not made again. */
+  key: string;
+  at: string;
+  events: LedgerEvent[];
+  hash: string;
+}
+
+/** Each entry's hash covers the one before it, so a changed or removed entry shows. */
+export function entryHash(previous: string, entry: Omit<LedgerEntry, "hash">): string {
+  return hashOf([previous, entry.revision, entry.key, entry.at, entry.events]);
+}

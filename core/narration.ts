@@ -1,0 +1,46 @@
+import { count, scoreText } from "./format.ts";
+import type { LedgerEvent } from "./ledger.ts";
+import type { Version } from "./records.ts";
+import { known, type State } from "./state.ts";
+import { gateText, rehearsalText, screenText } from "./verdict-text.ts";
+
+export function editText({ name, displaced = [] }: Pick<Version, "name" | "displaced">): string {
+  const lost = displaced.length ? ` Your lines took the place of lines of ${displaced.join(", ")}.` : "";
+  return `Your edits to the harness folder are now ${name}.${lost}`;
+}
+
+/** An event as a line for someone who is watching, or nothing when it would tell them nothing. */
+export function narrate(event: LedgerEvent, state: State): string[] {
+  switch (event.type) {
+    case "version-made":
+      return event.version.origin === "edit" ? [editText(event.version)] : [];
+    case "cycle-based":
+      return event.resumesTest ? ["Taking up the gate test that was cut off."] : [];
+    case "baseline-scored":
+      return [`Baseline: ${scoreText(event.baseline.score)}.`];
+    case "weaknesses-found":
+      return event.weaknesses.map(({ id, title, blame, evidence }) =>
+        blame === "harness"
+          ? `Weakness ${id}: ${title} (${count(evidence.length, "quote")})`
+          : `${id} is beyond a patch (${blame}): ${title}`,
+      );
+    case "noted":
+      return [event.note];
+    case "patch-proposed":
+      return [`Patch ${event.patch.id}: ${event.patch.title}`];
+    case "patch-rejected":
+      return [`  ${event.patch} rejected at ${event.rejection.stage}. ${event.rejection.reason}`];
+    case "patch-staged":
+      return [`  ${event.patch} staged. ${screenText(event.screen)}`];
+    case "search-cut-short":
+      return [`No more patches are tried: ${event.reason}, less what is set aside for the gate.`];
+    case "stack-rehearsed":
+      return [`Rehearsal ${event.rehearsal.passed ? "passed" : "not passed"}: ${rehearsalText(event.rehearsal)}.`];
+    case "test-closed": {
+      const { alpha } = known(state.tests[event.test - 1], `test ${event.test}`);
+      return [`Gate ${event.verdict.passed ? "passed" : "not passed"}: ${gateText(event.verdict, alpha)}.`];
+    }
+    default:
+      return [];
+  }
+}

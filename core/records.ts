@@ -1,0 +1,138 @@
+import type { Amount } from "./budget.ts";
+import type { GateTerms, GateVerdict, Rehearsal } from "./gate.ts";
+import type { ScreenVerdict } from "./screen.ts";
+import type { Score } from "./stats.ts";
+
+export interface Version {
+  name: string;
+  tree: string;
+  origin: "initial" | "cycle" | "edit";
+  /** The version that was live when this one was made. */
+  parent?: string;
+  /** The patches that this version added. */
+  patches: string[];
+  /** The number of the gate test that it passed. */
+  test?: number;
+  /** Promoted patches that lost lines to this hand edit. */
+  displaced?: string[];
+  at: string;
+}
+
+export const COMPONENTS = ["observation", "context", "control", "action", "state", "verification"] as const;
+
+export interface Weakness {
+  id: string;
+  cycle: string;
+  title: string;
+  cause: string;
+  component: (typeof COMPONENTS)[number];
+  /** Only what the harness is to blame for gets a patch. */
+  blame: "harness" | "label" | "grader" | "outage";
+  evidence: { caseId: string; trial: string; quote: string }[];
+}
+
+export const PATCH_STATUSES = [
+  "proposed",
+  "staged",
+  "awaiting-approval",
+  "promoted",
+  "rejected",
+  "rolled-back",
+] as const;
+export type Stage = "check" | "screen" | "gate" | "guardrail" | "review";
+
+/** A patch as it was written. */
+export interface Proposal {
+  id: string;
+  cycle: string;
+  title: string;
+  source: "model" | "command" | "submit";
+  weakness?: string;
+  prediction?: { fixes: string; risks: string };
+  /** The tree that it was written against, and that tree with the patch. */
+  base: string;
+  tree: string;
+  /** The unified diff, by its hash. */
+  diff: string;
+  /** A fingerprint of the changed lines, by which a repeat is known. */
+  lines: string[];
+  /** The units that its proposer was shown. The screen leaves them out. */
+  shown: string[];
+}
+
+export interface Rejection {
+  stage: Stage;
+  reason: string;
+  /** The patch may hold held-out text or a secret, so no proposer learns of it. */
+  private?: boolean;
+  /** The cases and settings under which it lost. */
+  suite?: string;
+}
+
+export interface Patch extends Proposal, Partial<Rejection> {
+  status: (typeof PATCH_STATUSES)[number];
+  /** Set when it has passed the static checks: the stack that it is tried on, and the result. */
+  candidate?: { onto: string; tree: string };
+  screen?: ScreenVerdict;
+  version?: string;
+  at: string;
+}
+
+export interface GateTest extends GateTerms {
+  cycle: string;
+  live: string;
+  patches: string[];
+  /** The config and the cases, by their hash. */
+  snapshot: string;
+  /** Equal for two tests that would compare the same things. */
+  matchup: string;
+  /** The total α spent on this holdout, with this test's. */
+  alphaSpent: number;
+  replay: boolean;
+  /** With its verdict, a test is a certificate. */
+  verdict?: GateVerdict;
+}
+
+export type Outcome =
+  | "promoted"
+  | "awaiting-approval"
+  | "inconclusive"
+  | "no-improvement"
+  | "nothing-to-fix"
+  | "budget-exhausted"
+  | "cancelled"
+  | "failed";
+
+export interface Spend extends Amount {
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export type CycleRequest = { kind: "run" } | { kind: "gate" } | { kind: "submit"; diff: string; title: string };
+
+export interface Cycle {
+  id: string;
+  request: CycleRequest;
+  snapshot: string;
+  replay: boolean;
+  startedAt: string;
+  /** The live version that it works on. `moves` tells whether the live pointer has moved since, even there and back. */
+  base?: { version: string; moves: number };
+  /** It takes up a gate test that an earlier cycle left unfinished, and tries no patch. */
+  resumesTest?: boolean;
+  baseline?: { score: Score; failures: number; setAside: Amount };
+  mined?: { weaknesses: string[]; shown: string[] };
+  /** How many times the proposer has been asked. */
+  proposals: number;
+  /** The patches that it proposed, judged or promoted. */
+  patches: string[];
+  notes: string[];
+  /** Why the search for patches ended before it was through. */
+  cutShort?: string;
+  rehearsal?: Rehearsal;
+  test?: number;
+  version?: string;
+  end?: { outcome: Outcome; reason: string; spend: Spend; exitCode?: number; at: string };
+  /** A command has told its user how it ended. */
+  reported: boolean;
+}

@@ -1,0 +1,21 @@
+import { changeText, count, points } from "./format.ts";
+import type { GateVerdict, Rehearsal } from "./gate.ts";
+import type { ScreenVerdict } from "./screen.ts";
+
+export function screenText({ staged, stoppedEarly, gain, t, cases, fixed, broken }: ScreenVerdict): string {
+  const where = `on ${count(cases, "train case")}`;
+  if (fixed.length + broken.length === 0) return `It changed no result ${where}.`;
+  const figures = `${points(gain)} ${where}: ${fixed.length} fixed, ${broken.length} broken${t === null ? "" : `, t = ${t.toFixed(1)}`}`;
+  if (staged) return `It did better, ${figures}.`;
+  if (gain < 0) return `It did worse, ${figures}${stoppedEarly ? "; stopped early" : ""}.`;
+  return `It did no better than chance, ${figures}.`;
+}
+
+const needed = (evidence: number, alpha: number) =>
+  `evidence ${evidence.toFixed(evidence < 1 ? 2 : 1)}, where ${(1 / alpha).toFixed(1)} is needed (α = ${Number(alpha.toPrecision(2))})`;
+
+export const gateText = ({ before, after, evidence }: GateVerdict, alpha: number) =>
+  `${changeText(before, after)}; ${needed(evidence, alpha)}`;
+
+export const rehearsalText = ({ before, after, evidence, alpha }: Rehearsal) =>
+  `${changeText(before, after)}; ${needed(evidence, alpha)}`;

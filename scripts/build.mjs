@@ -1,0 +1,20 @@
+// Compiles the source, and bundles the workflows so that a host need not do it at every start.
+import { execFileSync } from "node:child_process";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+rmSync("dist", { recursive: true, force: true });
+// Types are `npm run typecheck`'s job, which keeps an install quick.
+execFileSync(process.execPath, [createRequire(import.meta.url).resolve("typescript/bin/tsc"), "--noCheck"], {
+  stdio: "inherit",
+});
+cpSync("activities/prompts", "dist/activities/prompts", { recursive: true });
+
+const { code } = await bundleWorkflowCode({
+  workflowsPath: fileURLToPath(new URL("../dist/workflows/cycle.js", import.meta.url)),
+  logger: new DefaultLogger("WARN"),
+});
+writeFileSync("dist/workflow-bundle.js", code);

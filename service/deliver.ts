@@ -1,0 +1,33 @@
+import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
+import { readHarness, readSources } from "../activities/snapshot.ts";
+import { exportTree, updateFolder } from "../adapters/folder/write.ts";
+import type { Project } from "../adapters/project.ts";
+import { RatchetError } from "../core/errors.ts";
+import { liveOf } from "../core/state.ts";
+import { treeHash } from "../core/tree.ts";
+import { findVersion } from "./refs.ts";
+import { syncAndTell } from "./sync.ts";
+
+/** Writes the live version into the harness folder. Hand edits are merged into it first, so none is lost. */
+export async function apply(project: Project, say: (line: string) => void) {
+  const { store } = project;
+  const sources = await readSources(project);
+  const state = await syncAndTell(project, sources, say);
+  const live = liveOf(state);
+  const { dir, tree: folder } = await readHarness(project, sources);
+  if (treeHash(folder) !== state.folder)
+    throw new RatchetError(`${dir} changed while it was being read. Nothing was written; run \`ratchet apply\` again.`);
+  // The files come first. If this process dies in between, the next sync merges them to what is live already.
+  const changes = await updateFolder(dir, folder, await store.blobs.getTree(live.tree));
+  if (live.tree !== state.folder)
+    await store.ledger.decide(`apply:${randomUUID()}`, () => [{ type: "applied", version: live.name }]);
+  return { live: live.name, dir, ...changes };
+}
+
+export async function checkout({ store }: Project, ref: string, dir: string) {
+  const version = findVersion(await store.ledger.state(), ref);
+  const tree = await store.blobs.getTree(version.tree);
+  await exportTree(resolve(dir), tree);
+  return { version: version.name, dir: resolve(dir), files: [...tree.keys()] };
+}

@@ -1,0 +1,91 @@
+import { takeSnapshot } from "../activities/snapshot.ts";
+import type { Project } from "../adapters/project.ts";
+import type { Split } from "../core/case.ts";
+import { InputError } from "../core/errors.ts";
+import { seededOrder } from "../core/hash.ts";
+import { isReplay } from "../core/snapshot.ts";
+import { scoreOf } from "../core/stats.ts";
+import { repeatNumbers, trialsOf } from "../core/trial.ts";
+import { inSplit } from "../core/units.ts";
+import type { Observer } from "./observer.ts";
+import { findTree } from "./refs.ts";
+import { syncAndTell } from "./sync.ts";
+import { freshRepeats, runTrialsHere } from "./trials.ts";
+
+export interface EvalOptions {
+  ref?: string;
+  split?: Split;
+  limit?: number;
+  repeat?: number;
+  concurrency?: number;
+  cache?: boolean;
+}
+
+const FAILURES_LISTED = 20;
+
+/** Scores a version or a patch. */
+export async function evaluate(project: Project, options: EvalOptions, observer: Observer) {
+  const { store } = project;
+  const taken = await takeSnapshot(project, observer.say);
+  const snapshot = {
+    ...taken,
+    config: { ...taken.config, concurrency: options.concurrency ?? taken.config.concurrency },
+  };
+  const found = findTree(await syncAndTell(project, snapshot, observer.say), options.ref ?? "live");
+  const [ref, tree] =
+    "patch" in found
+      ? [found.patch.id, found.patch.candidate?.tree ?? found.patch.tree]
+      : [found.version.name, found.version.tree];
+
+  const splits: Split[] = options.split ? [options.split] : "patch" in found ? ["train"] : ["train", "holdout"];
+  const chosen = inSplit(snapshot.cases, ...splits);
+  if (chosen.length === 0) {
+    throw new InputError(
+      `The suite has no ${splits.join(" or ")} cases. \`ratchet cases list\` shows the splits; a sealed one is made from 300 cases on.`,
+    );
+  }
+  if ("patch" in found && !splits.includes("train"))
+    observer.say("Choosing patches by held-out scores weakens what the gate can promise.");
+  // Files are often sorted by answer, so a limit takes a fixed random sample rather than the first rows.
+  const cases = options.limit ? seededOrder(chosen, "eval", ({ hash }) => hash).slice(0, options.limit) : chosen;
+
+  const count = options.repeat ?? snapshot.config.evals.repeats;
+  const side = {
+    tree,
+    repeats:
+      options.cache === false ? await freshRepeats(project, snapshot, tree, count) : repeatNumbers.reference(count),
+  };
+  const refs = trialsOf(tree, cases, side.repeats);
+  await store.trials.reopenIfAllCrashed(snapshot.context, tree, repeatNumbers.screen(0));
+  const before = await store.trials.results(snapshot.context, [tree], []);
+  const missing = refs.filter((trial) => !before(trial));
+  const spend = await runTrialsHere(project, snapshot, missing, `eval ${ref}`, observer);
+
+  const results = await store.trials.results(snapshot.context, [tree], "all");
+  const trials = refs.flatMap((trial) => results(trial) ?? []);
+  const withStatus = (status: string) => trials.filter((trial) => trial.status === status);
+  const unpassed = [
+    ...withStatus("error"),
+    ...withStatus("fail").filter(({ split }) => split === "train" || options.split),
+  ];
+  return {
+    ref,
+    ...scoreOf(side, cases, results, splits.join(" and ")),
+    /** The cases that the score rests on; one with nothing but errors is not among them. */
+    scored: scoreOf(side, cases, results, "").cases,
+    cases: cases.length,
+    splits: splits.map((split) => scoreOf(side, inSplit(cases, split), results, split)),
+    trials: trials.length,
+    passed: withStatus("pass").length,
+    failed: withStatus("fail").length,
+    errors: withStatus("error").length,
+    cached: refs.length - missing.length,
+    failures: [...new Map(unpassed.map((trial) => [trial.case, trial])).values()]
+      .slice(0, FAILURES_LISTED)
+      .map(({ id, caseId, status, reason }) => ({ trial: id, case: caseId, status, reason })),
+    spend,
+    replay: isReplay(snapshot.config),
+  };
+}
+
+export type EvalResult = Awaited<ReturnType<typeof evaluate>>;

@@ -1,0 +1,72 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isLocked } from "../../adapters/file-lock.ts";
+import { packageFile } from "../../adapters/package.ts";
+import type { Project } from "../../adapters/project.ts";
+import { RatchetError } from "../../core/errors.ts";
+import { openCycle } from "../../core/state.ts";
+import { hostFiles } from "./files.ts";
+
+/** Hosts that may die in a row, with nothing done in between, before the command gives up. */
+const MOST_DEATHS = 5;
+const END_WITHIN_MS = 20_000;
+
+export const hostIsRunning = (project: Project) => isLocked(hostFiles(project).lock);
+
+/** Waits until the host has ended, unless it has a cycle to run. */
+export async function hostEnded(project: Project, alive = () => hostIsRunning(project)): Promise<void> {
+  for (const deadline = Date.now() + END_WITHIN_MS; alive() && Date.now() < deadline; await sleep(30)) {
+    if (openCycle(await project.store.ledger.state())) return;
+  }
+}
+
+/** A command's hold on the project's host. The host is a process of its own, so a cycle outlives its command. */
+export function attachHost(project: Project) {
+  let child: ChildProcess | undefined;
+  let last: { message: string; lasting?: boolean } | undefined;
+  let deaths = 0;
+  let mark: unknown;
+
+  function start(): void {
+    const main = packageFile("dist", "service", "host", "main.js");
+    child = spawn(process.execPath, [main, project.configFile], {
+      cwd: project.dir,
+      detached: true,
+      stdio: ["pipe", "pipe", "ignore"],
+    });
+    let said = "";
+    child.stdout?.on("data", (chunk: Buffer) => {
+      said += chunk.toString();
+    });
+    child.on("error", () => {});
+    child.on("close", (code, signal) => {
+      child = undefined;
+      if (code === 0) return;
+      deaths += 1;
+      last = said.startsWith("{")
+        ? (JSON.parse(said) as typeof last)
+        : { message: `it ended with ${signal ?? `code ${code}`}` };
+    });
+  }
+
+  return {
+    /** Starts a host if none runs. `progress` is any value that changes while work gets done. */
+    ensure(progress: unknown): void {
+      if (progress !== mark) deaths = 0;
+      mark = progress;
+      if (last?.lasting) throw new RatchetError(last.message);
+      if (child || hostIsRunning(project)) return;
+      if (deaths >= MOST_DEATHS)
+        throw new RatchetError(
+          `The host process keeps stopping: ${last?.message}. The details are in .ratchet/host.log.`,
+        );
+      start();
+    },
+    async release(): Promise<void> {
+      child?.stdin?.destroy();
+      await hostEnded(project, () => Boolean(child) || hostIsRunning(project));
+      child?.stdout?.destroy();
+      child?.unref();
+    },
+  };
+}

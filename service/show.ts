@@ -1,0 +1,89 @@
+import type { Project } from "../adapters/project.ts";
+import { InputError } from "../core/errors.ts";
+import { unifiedDiff } from "../core/patch/unified.ts";
+import type { Patch, Version } from "../core/records.ts";
+import { type State, versionOf } from "../core/state.ts";
+import { findTree, findVersion } from "./refs.ts";
+import { certificateOf, cycleView, patchView, versionView } from "./views.ts";
+
+async function diffOf({ store }: Project, from: string | undefined, to: string): Promise<string> {
+  return unifiedDiff(from ? await store.blobs.getTree(from) : new Map(), await store.blobs.getTree(to));
+}
+
+async function showPatch({ store }: Project, state: State, patch: Patch) {
+  return {
+    type: "patch" as const,
+    ...patchView(patch),
+    diff: await store.blobs.getText(patch.diff),
+    prediction: patch.prediction ?? null,
+    answers: state.weaknesses.get(patch.weakness ?? "") ?? null,
+    screen: patch.screen ?? null,
+    certificate: certificateOf(
+      state,
+      state.tests.findLast((test) => test.verdict && test.patches.includes(patch.id))?.number,
+    ),
+    replay: state.cycles.get(patch.cycle)?.replay ?? false,
+  };
+}
+
+async function showVersion(project: Project, state: State, version: Version) {
+  const { store } = project;
+  const rollbacks = (await store.ledger.entries()).flatMap(({ events, at }) =>
+    events.flatMap((event) =>
+      event.type === "rolled-back" && event.to === version.name ? [{ at, message: event.message ?? null }] : [],
+    ),
+  );
+  return {
+    type: "version" as const,
+    ...versionView(state, version),
+    certificate: certificateOf(state, version.test),
+    files: [...(await store.blobs.getTree(version.tree)).keys()],
+    rollbacks,
+    diff: version.parent ? await diffOf(project, versionOf(state, version.parent).tree, version.tree) : "",
+  };
+}
+
+/** Any patch, version, cycle, weakness or trial. `latest` is the newest patch, or with none the newest version. */
+export async function show(project: Project, ref: string) {
+  const state = await project.store.ledger.state();
+  const asked = ref.toLowerCase();
+  const id = asked === "latest" && state.patches.size ? `p${state.patches.size}` : asked;
+  if (/^(p\d+|v\d+|live|latest)$/.test(id)) {
+    const found = findTree(state, id);
+    return "patch" in found ? showPatch(project, state, found.patch) : showVersion(project, state, found.version);
+  }
+  const cycle = state.cycles.get(id);
+  if (cycle) return { type: "cycle" as const, ...(await cycleView(project, state, cycle)) };
+  const weakness = state.weaknesses.get(id);
+  if (weakness) {
+    const patches = [...state.patches.values()].filter((patch) => patch.weakness === id).map(patchView);
+    return { type: "weakness" as const, ...weakness, patches };
+  }
+  const stored = await project.store.trials.get(id);
+  if (stored) return { type: "trial" as const, ...stored.trial, trace: stored.trace };
+  throw new InputError(
+    `Nothing has the id ${JSON.stringify(ref)}. Ids look like p3 (a patch), v2 (a version), c1 (a cycle), w1 (a weakness) or t5f0… (a trial); ` +
+      "`ratchet patches`, `versions` and `cycles` list them.",
+  );
+}
+
+export type Shown = Awaited<ReturnType<typeof show>>;
+
+/** With no ref, what the live version changed. A patch alone is its own diff; a version alone is set against the live one. */
+export async function diff(
+  project: Project,
+  a?: string,
+  b?: string,
+): Promise<{ from: string | null; to: string; diff: string }> {
+  const state = await project.store.ledger.state();
+  const live = findVersion(state, "live");
+  const first = findTree(state, a ?? "live");
+  const named = (found: typeof first) =>
+    "patch" in found ? { name: found.patch.id, tree: found.patch.tree } : found.version;
+  if (b === undefined && "patch" in first)
+    return { from: null, to: first.patch.id, diff: await project.store.blobs.getText(first.patch.diff) };
+  const alone = b === undefined && named(first).name === live.name;
+  const from = alone ? versionOf(state, live.parent ?? live.name) : named(first);
+  const to = b === undefined ? live : named(findTree(state, b));
+  return { from: from.name, to: to.name, diff: await diffOf(project, from.tree, to.tree) };
+}

@@ -1,0 +1,71 @@
+import { randomUUID } from "node:crypto";
+import { runBatch } from "../activities/lab/batch.ts";
+import { openLab } from "../activities/lab/lab.ts";
+import { createMeter } from "../activities/lab/meter.ts";
+import type { Project } from "../adapters/project.ts";
+import { BudgetExhausted, limitsOf } from "../core/budget.ts";
+import { RatchetError } from "../core/errors.ts";
+import type { Spend } from "../core/records.ts";
+import type { Snapshot } from "../core/snapshot.ts";
+import { repeatNumbers, type TrialRef } from "../core/trial.ts";
+import type { Observer } from "./observer.ts";
+import { probe } from "./preflight.ts";
+
+/** Repeat numbers that no trial of the tree has had. */
+export async function freshRepeats(
+  { store }: Project,
+  { context }: Snapshot,
+  tree: string,
+  count: number,
+): Promise<number[]> {
+  const from = Math.max(repeatNumbers.firstFresh, (await store.trials.highestRepeat(context, tree)) + 1);
+  return Array.from({ length: count }, (_, index) => from + index);
+}
+
+/** Runs trials in this process, outside any cycle. Each is stored as it ends, so nothing is lost with the process. */
+export async function runTrialsHere(
+  project: Project,
+  snapshot: Snapshot,
+  trials: TrialRef[],
+  label: string,
+  observer: Observer,
+): Promise<Spend> {
+  const { store } = project;
+  const spend: Spend = { trials: 0, usd: 0, inputTokens: 0, outputTokens: 0, ms: 0 };
+  if (trials.length === 0) return spend;
+  await probe(project, snapshot, ["agent"]);
+
+  const scope = `command:${randomUUID()}`;
+  const account = {
+    scope,
+    signal: observer.signal,
+    meter: createMeter(store, scope, limitsOf(snapshot.config.budget).usd),
+  };
+  const lab = await openLab(project, snapshot);
+  const started = performance.now();
+  const report = () =>
+    observer.progress({
+      label,
+      trials: { done: spend.trials, total: trials.length },
+      spend: { ...spend, ms: performance.now() - started },
+    });
+  try {
+    report();
+    await runBatch(lab, trials, account, ({ usage }) => {
+      spend.trials += 1;
+      spend.usd += usage.usd;
+      spend.inputTokens += usage.inputTokens;
+      spend.outputTokens += usage.outputTokens;
+      report();
+    });
+  } catch (error) {
+    const kept = `after ${spend.trials} of ${trials.length} trials, which are kept`;
+    if (observer.signal.aborted) throw new RatchetError(`Interrupted ${kept}. Run it again to go on.`);
+    if (error instanceof BudgetExhausted)
+      throw new RatchetError(`${error.message} ${kept}. Raise it in the config, or run again to spend as much more.`);
+    throw error;
+  } finally {
+    await lab.close();
+  }
+  return { ...(await store.spentBy(scope, true)), ms: Math.round(performance.now() - started) };
+}

@@ -1,0 +1,98 @@
+import { takeSnapshot } from "../activities/snapshot.ts";
+import { openProject, type Project } from "../adapters/project.ts";
+import { shortfall } from "../core/budget.ts";
+import { alphaOf } from "../core/error-budget.ts";
+import { InputError, RatchetError } from "../core/errors.ts";
+import { fewestWins } from "../core/evidence.ts";
+import { isReplay, type Snapshot } from "../core/snapshot.ts";
+import { known } from "../core/state.ts";
+import type { Tree } from "../core/tree.ts";
+import { inSplit, shuffledUnits, unitsOf } from "../core/units.ts";
+import type { Observer } from "./observer.ts";
+import { forecastCycle, hasProposer, NO_PROPOSER, obstacles, previewHarness, probe } from "./preflight.ts";
+import { freshRepeats, runTrialsHere } from "./trials.ts";
+
+async function oneTrial(project: Project, snapshot: Snapshot, harness: Tree, observer: Observer) {
+  const { store } = project;
+  const train = inSplit(snapshot.cases, "train");
+  const each = known(shuffledUnits(train.length ? train : snapshot.cases, "validate")[0]?.cases[0], "a case");
+  const tree = await store.blobs.putTree(harness);
+  // A new sample, since what is asked is whether it works now. A recording has only the usual ones.
+  const [repeat = 0] = isReplay(snapshot.config) ? [] : await freshRepeats(project, snapshot, tree, 1);
+  const ref = { tree, case: each.hash, repeat };
+  await runTrialsHere(project, snapshot, [ref], "one trial", observer);
+  const { id } = known((await store.trials.results(snapshot.context, [tree], "all"))(ref), "a trial");
+  const { trial, trace } = known(await store.trials.get(id), id);
+  const { caseId, status, ending, reason, ms } = trial;
+  return { id, case: caseId, status, ending, reason, ms, modelCalls: trace.calls.length };
+}
+
+async function examine(project: Project, observer: Observer) {
+  const snapshot = await takeSnapshot(project, observer.say);
+  const { config, cases } = snapshot;
+  const { tree, editable, skipped, stack } = await previewHarness(project, snapshot);
+  const problems = obstacles(snapshot, editable);
+  const warnings = skipped.map(({ path, why }) => `${path} is not part of the harness: ${why}.`);
+  const overBudget = async () => {
+    const cost = await forecastCycle(project, snapshot, stack, hasProposer(snapshot) ? "run" : "submit");
+    return { cost, problem: shortfall(config.budget, cost.least, cost.whole) };
+  };
+  const early = (await overBudget()).problem;
+  if (early) throw new InputError(early);
+
+  await probe(project, snapshot, ["agent", "proposer"]);
+  const trial = await oneTrial(project, snapshot, tree, observer);
+  if (trial.ending !== "answered") {
+    const advice = config.model
+      ? ""
+      : " If it calls a model, add a `model` block: the gateway is its only way out of the sandbox.";
+    problems.push(
+      `The trial on case ${trial.case} gave no answer: ${trial.reason.replace(/\.$/, "")}. harness.command (${config.harness.command}) runs in a copy of ` +
+        `${config.harness.path}, reads the input on stdin and prints its answer.${advice} \`ratchet show ${trial.id}\` has the trace.`,
+    );
+  } else if (config.model && trial.modelCalls === 0) {
+    warnings.push(
+      "The harness called no model in the trial. It must take its endpoint and key from OPENAI_BASE_URL and OPENAI_API_KEY.",
+    );
+  }
+
+  const { cost, problem } = await overBudget();
+  if (problem) problems.push(problem);
+  if (!hasProposer(snapshot)) warnings.push(NO_PROPOSER);
+  const units = unitsOf(inSplit(cases, "holdout")).length;
+  const wins = fewestWins(alphaOf((await project.store.ledger.state()).errorBudget));
+  if (units > 0 && units < wins)
+    warnings.push(
+      `The holdout has ${units} independent cases, and no patch can pass the gate on fewer than ${wins}. Add cases.`,
+    );
+
+  const sizeOf = (split: "train" | "holdout" | "sealed") => inSplit(cases, split).length;
+  const details = {
+    cases: { train: sizeOf("train"), holdout: sizeOf("holdout"), sealed: sizeOf("sealed") },
+    sandbox: snapshot.sandbox,
+    model: config.model?.name ?? null,
+    editable,
+    trial,
+    forecast: cost.whole,
+    /** For a patch that breaks nothing, on an agent with no noise. Null when no gain can be proven. */
+    smallestProvableGain: units >= wins ? wins / units : null,
+    replay: isReplay(snapshot.config),
+  };
+  return { ok: problems.length === 0, problems, warnings, details, exitCode: problems.length ? 1 : 0 };
+}
+
+/** Checks everything that a cycle needs, with one trial. It makes no version. */
+export async function validate(configFile: string, observer: Observer) {
+  let project: Project | undefined;
+  try {
+    project = await openProject(configFile);
+    return await examine(project, observer);
+  } catch (error) {
+    if (!(error instanceof RatchetError)) throw error;
+    return { ok: false, problems: [error.message], warnings: [], details: undefined, exitCode: error.exitCode };
+  } finally {
+    await project?.close();
+  }
+}
+
+export type Validation = Awaited<ReturnType<typeof validate>>;

@@ -1,0 +1,76 @@
+import type { Project } from "../adapters/project.ts";
+import { versionTitle } from "../core/history.ts";
+import type { Cycle, GateTest, Patch, Version } from "../core/records.ts";
+import { patchOf, type State } from "../core/state.ts";
+import { screenText } from "../core/verdict-text.ts";
+
+// What users and scripts are shown of the records. These fields are public: add to them, and change none.
+
+export function patchView(patch: Patch) {
+  const { id, title, status, cycle, source, at, screen } = patch;
+  const reason = patch.reason ?? (screen ? screenText(screen) : null);
+  return {
+    id,
+    title,
+    status,
+    stage: patch.stage ?? null,
+    reason,
+    cycle,
+    source,
+    weakness: patch.weakness ?? null,
+    version: patch.version ?? null,
+    at,
+  };
+}
+
+export function certificateView({ verdict, snapshot: _snapshot, matchup: _matchup, ...terms }: GateTest) {
+  return verdict ? { ...terms, ...verdict } : null;
+}
+
+export const certificateOf = (state: State, test: number | undefined) => {
+  const found = test === undefined ? undefined : state.tests[test - 1];
+  return found ? certificateView(found) : null;
+};
+
+export function versionView(state: State, version: Version) {
+  const certificate = certificateOf(state, version.test);
+  return {
+    version: version.name,
+    live: version.name === state.live?.name,
+    origin: version.origin,
+    certified: certificate?.passed ?? false,
+    title: versionTitle(state, version),
+    parent: version.parent ?? null,
+    patches: version.patches,
+    displaced: version.displaced ?? [],
+    replay: certificate?.replay ?? false,
+    at: version.at,
+  };
+}
+
+export async function cycleView({ store }: Project, state: State, cycle: Cycle) {
+  return {
+    id: cycle.id,
+    kind: cycle.request.kind,
+    /** Null while it is open. */
+    outcome: cycle.end?.outcome ?? null,
+    reason: cycle.end?.reason ?? null,
+    base: cycle.base?.version ?? null,
+    version: cycle.version ?? null,
+    baseline: cycle.baseline?.score ?? null,
+    weaknesses: (cycle.mined?.weaknesses ?? []).flatMap((id) => state.weaknesses.get(id) ?? []),
+    patches: cycle.patches.map((id) => patchView(patchOf(state, id))),
+    rehearsal: cycle.rehearsal ?? null,
+    certificate: certificateOf(state, cycle.test),
+    notes: cycle.notes,
+    spend: cycle.end?.spend ?? (await store.spentBy(cycle.id)),
+    replay: cycle.replay,
+    startedAt: cycle.startedAt,
+    endedAt: cycle.end?.at ?? null,
+  };
+}
+
+export type PatchView = ReturnType<typeof patchView>;
+export type VersionView = ReturnType<typeof versionView>;
+export type CycleView = Awaited<ReturnType<typeof cycleView>>;
+export type CertificateView = NonNullable<ReturnType<typeof certificateView>>;
