@@ -8,7 +8,7 @@ import { type Tree, textOf } from "../core/tree.ts";
 const HARNESS_CHARACTERS = 80_000;
 const EARLIER_PATCHES = 12;
 
-export const prompt = (name: "miner" | "proposer" | "mechanisms" | "command") =>
+export const prompt = (name: "miner" | "proposer" | "command") =>
   readFileSync(new URL(`./prompts/${name}.md`, import.meta.url), "utf8").trim();
 
 /** A fence longer than any run of backticks inside, so the text cannot close it. */

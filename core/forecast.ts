@@ -3,6 +3,9 @@ import type { CycleRequest } from "./records.ts";
 import { type Snapshot, sizeOf } from "./snapshot.ts";
 import { mean } from "./stats.ts";
 
+/** About the smallest request that the miner sends. */
+const QUESTION_BYTES = 3000;
+
 /** What a trial has been measured to take. */
 export interface TrialAverage {
   inputTokens: number;
@@ -18,7 +21,13 @@ function perTrial({ config, cases }: Snapshot, measured: TrialAverage | undefine
   return { usd: (inputTokens * price.input + outputTokens * price.output) / 1e6, ms: ms / config.concurrency };
 }
 
-/** The cost of the smallest useful cycle, of a whole one, and of its gate. The proposer's own calls come on top. */
+/** What has to be free before the miner or the proposer can be asked at all: a call reserves its whole output cap. */
+function oneQuestionUsd({ config }: Snapshot): number {
+  const { price, maxOutputTokens = 0 } = config.proposer.model ?? config.model ?? {};
+  return price ? (QUESTION_BYTES * price.input + maxOutputTokens * price.output) / 1e6 : 0;
+}
+
+/** The cost of the smallest useful cycle, and of the trials of a whole one and of its gate. */
 export function forecast(
   snapshot: Snapshot,
   kind: CycleRequest["kind"],
@@ -29,8 +38,9 @@ export function forecast(
   const each = perTrial(snapshot, measured);
   const trialsFor = (patches: number) =>
     kind === "gate" ? 2 * size.repeats * size.holdout : cycleTrials({ ...size, patches }) - baselineStored;
+  const least = timesTrials(each, trialsFor(1));
   return {
-    least: timesTrials(each, trialsFor(1)),
+    least: { ...least, usd: least.usd + (kind === "run" ? oneQuestionUsd(snapshot) : 0) },
     whole: timesTrials(each, trialsFor(kind === "run" ? snapshot.config.proposer.patches : 1)),
     gate: timesTrials(each, gateTrials(size)),
   };

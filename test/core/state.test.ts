@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { outcomeOf } from "../../core/outcome.ts";
+import { cycleOf, fold } from "../../core/state.ts";
+
+const stateAfter = (...decisions) =>
+  fold(
+    decisions
+      .flat()
+      .map((event, index) => ({ revision: index + 1, key: `${index}`, at: "", events: [event], hash: "" })),
+  );
+const version = (name, origin, parent, patches = []) => ({
+  type: "version-made",
+  version: { name, tree: name, origin, parent, patches },
+});
+const started = (id) => ({ type: "cycle-started", cycle: { id, request: { kind: "run" } } });
+const ended = (cycle, outcome) => ({ type: "cycle-ended", cycle, end: { outcome } });
+const staged = (cycle, id) => [
+  { type: "patch-proposed", patch: { id, cycle } },
+  { type: "patch-staged", cycle, patch: id, tree: id },
+];
+const promoted = (n) => [
+  started(`c${n}`),
+  ...staged(`c${n}`, `p${n}`),
+  version(`v${n + 1}`, "cycle", `v${n}`, [`p${n}`]),
+  ended(`c${n}`, "promoted"),
+];
+const statuses = ({ patches }) => [...patches.values()].map(({ status }) => status);
+
+test("a rollback makes no version, unstages the stack, and can itself be undone", () => {
+  const history = [
+    version("v1", "initial"),
+    promoted(1),
+    promoted(2),
+    started("c3"),
+    staged("c3", "p3"),
+    { type: "rolled-back", to: "v1" },
+  ];
+  const back = stateAfter(...history);
+  expect([back.live.name, back.versions.size, back.stack, statuses(back)]).toEqual([
+    "v1",
+    3,
+    [],
+    ["rolled-back", "rolled-back", "proposed"],
+  ]);
+  expect(statuses(stateAfter(...history, { type: "rolled-back", to: "v2" }))).toEqual([
+    "promoted",
+    "rolled-back",
+    "proposed",
+  ]);
+});
+
+test("a stack is dropped in its tenth cycle unpromoted", () => {
+  const outcomeIn = (last) => {
+    const later = Array.from({ length: last - 1 }, (_, index) => [
+      ended(`c${index + 1}`, "inconclusive"),
+      started(`c${index + 2}`),
+    ]);
+    const state = stateAfter(version("v1", "initial"), started("c1"), staged("c1", "p1"), ...later);
+    return outcomeOf(state, cycleOf(state, `c${last}`));
+  };
+  expect(outcomeIn(9).outcome).toBe("inconclusive");
+  expect(outcomeIn(10)).toEqual({
+    outcome: "no-improvement",
+    reason: expect.stringContaining("not promoted in 10 cycles"),
+  });
+});

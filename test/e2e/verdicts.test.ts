@@ -1,0 +1,129 @@
+import { afterAll, describe, expect, test } from "vitest";
+import { ALL_RULES, csv, FIRST_RULES, makeProject, ROUTER, tickets } from "../support/project.ts";
+
+describe("a patch that does not help is rejected, with the stage and the reason", () => {
+  const project = makeProject({
+    cleanUp: afterAll,
+    config: { harness: { editable: ["rules.txt", "*.sh"] } },
+    files: { "agent/notes.md": "Notes\n" },
+  });
+
+  async function verdictOn(file, before, after) {
+    const { cycles, live } = await project.json("submit", project.diffFile(file, before, after));
+    expect([live, cycles[0].outcome, cycles[0].patches[0].status]).toEqual(["v1", "no-improvement", "rejected"]);
+    return cycles[0].patches[0];
+  }
+  const onRules = (after) => verdictOn("rules.txt", FIRST_RULES, after);
+
+  test("one that changes nothing", async () => {
+    expect(await onRules(`${FIRST_RULES}weather chat\n`)).toMatchObject({
+      stage: "screen",
+      reason: "It changed no result on 30 train cases.",
+    });
+  });
+
+  test("one that hurts, and then its repeat at no cost", async () => {
+    const first = await onRules("parcel billing\n");
+    expect(first).toMatchObject({
+      stage: "screen",
+      reason: expect.stringMatching(/^It did worse, −[\d.]+ points .* 0 fixed, [1-9]\d* broken/),
+    });
+    expect(await onRules("parcel billing\n")).toMatchObject({
+      stage: "check",
+      reason: expect.stringContaining(first.id),
+    });
+    expect((await project.json("cycles")).at(-1).spend.trials).toBe(0);
+  });
+
+  test("one that hard-codes train answers", async () => {
+    const train = (await project.json("cases", "list")).filter(({ split }) => split === "train");
+    const table = train
+      .map(({ input, expected }) => `[ "$ticket" = "${input}" ] && echo ${expected} && exit\n`)
+      .join("");
+    const patch = await verdictOn("agent.sh", ROUTER, ROUTER.replace("echo other", `${table}echo other`));
+    expect(patch).toMatchObject({ stage: "check", reason: expect.stringMatching(/cop.*case/i) });
+  });
+
+  test("one that edits outside editable", async () => {
+    expect(await verdictOn("notes.md", "Notes\n", "More notes\n")).toMatchObject({
+      stage: "check",
+      reason: expect.stringMatching(/notes\.md.*editable/),
+    });
+  });
+
+  test("one that does not apply", async () => {
+    expect(await verdictOn("rules.txt", "something else\n", ALL_RULES)).toMatchObject({
+      stage: "check",
+      reason: expect.stringContaining("rules.txt"),
+    });
+  });
+
+  test("one that crashes, after three trials", async () => {
+    const patch = await verdictOn("agent.sh", ROUTER, `echo broken >&2; exit 3\n${ROUTER}`);
+    expect(patch).toMatchObject({
+      stage: "check",
+      reason: "It does not run: in the smoke trial it exited with code 3: broken",
+    });
+    expect((await project.json("cycles")).at(-1).spend.trials).toBe(3);
+  });
+});
+
+test("a patch that gains but breaks a must_pass case is vetoed", async () => {
+  const project = makeProject({
+    files: { "cases.csv": csv(tickets().map((row) => ({ ...row, must_pass: row.id === "k0" }))) },
+  });
+  const { cycles } = await project.submitRules(FIRST_RULES, ALL_RULES.replace("shipping", "other"));
+  expect(cycles[0].patches).toMatchObject([
+    { status: "rejected", stage: "guardrail", reason: "It breaks the must_pass case k0." },
+  ]);
+});
+
+test("a stack that fits only train fails the gate, and is dropped after three tests", async () => {
+  const rows = tickets(48).map((row) => ({
+    ...row,
+    split: row.expected === "billing" || row.expected === "shipping" ? "train" : "holdout",
+  }));
+  const project = makeProject({ config: { evals: { repeats: 1 } }, files: { "cases.csv": csv(rows) } });
+  const first = await project.submitRules(FIRST_RULES, `${FIRST_RULES}invoice billing\n`);
+  expect(first).toMatchObject({
+    live: "v1",
+    staged: ["p1"],
+    cycles: [{ outcome: "inconclusive", certificate: { passed: false, alpha: 0.1 } }],
+  });
+
+  const second = await project.json("gate", "--now");
+  expect(second.cycles[0]).toMatchObject({
+    outcome: "inconclusive",
+    certificate: { alpha: 0.066667 },
+    spend: { trials: 48 },
+  });
+  const third = await project.json("gate", "--now");
+  expect(third).toMatchObject({
+    live: "v1",
+    staged: [],
+    cycles: [{ outcome: "no-improvement", patches: [{ status: "rejected", stage: "gate" }] }],
+  });
+  expect(await project.json("verify")).toMatchObject({ ok: true, certificates: 3 });
+});
+
+test("small gains are stacked until they can be proven together, and a conflict with the stack is rejected", async () => {
+  const rows = tickets(48).map((row, index) => ({ ...row, split: index < 16 ? "train" : "holdout" }));
+  const rules = "parcel shipping\ninvoice wrong\n\n\npassword wrong\n";
+  const project = makeProject({
+    config: { evals: { repeats: 1 } },
+    files: { "cases.csv": csv(rows), "agent/rules.txt": rules.replaceAll("\n\n\n", "\nx y\n") },
+  });
+  const live = project.read("agent/rules.txt");
+
+  const first = await project.submitRules(live, live.replace("invoice wrong", "invoice billing"));
+  expect(first.cycles[0]).toMatchObject({ outcome: "inconclusive", rehearsal: { passed: false }, certificate: null });
+  const clash = await project.submitRules(live, live.replace("invoice wrong", "invoice account"));
+  expect(clash.cycles[0].patches).toMatchObject([
+    { stage: "check", reason: "It conflicts with the staged patches (p1) in rules.txt." },
+  ]);
+  const second = await project.submitRules(live, live.replace("password wrong", "password account"));
+  expect(second).toMatchObject({
+    live: "v2",
+    cycles: [{ outcome: "promoted", certificate: { patches: ["p1", "p3"] } }],
+  });
+});
