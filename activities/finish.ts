@@ -9,11 +9,15 @@ import { updateMirror } from "./mirror.ts";
 
 export type Ending = Omit<NonNullable<Cycle["end"]>, "at" | "spend">;
 
-const ended = async (store: Store, cycle: string, ending: Ending): Promise<LedgerEvent> => ({
-  type: "cycle-ended",
-  cycle,
-  end: { ...ending, spend: await store.spentBy(cycle, true) },
-});
+async function ended(store: Store, cycle: string, ending: Ending): Promise<LedgerEvent> {
+  const spend = await store.spentBy(cycle, true);
+  // Every later cycle would stop at the same place, so this must not pass for a run that did its job.
+  if (ending.outcome === "budget-exhausted" && spend.trials + spend.outputTokens === 0) {
+    const reason = `The budget is too small for one cycle to get anything done: ${ending.reason} Raise it in the config. Under budget.usd each call reserves its whole output cap, so lowering model.maxOutputTokens can help too.`;
+    return { type: "cycle-ended", cycle, end: { outcome: "failed", reason, exitCode: 2, spend } };
+  }
+  return { type: "cycle-ended", cycle, end: { ...ending, spend } };
+}
 
 /** The certificate, the new version and the cycle's end are one decision: a crash leaves all of them or none. */
 export async function promote(context: CycleContext): Promise<void> {
@@ -45,7 +49,7 @@ export async function promote(context: CycleContext): Promise<void> {
 /** Ends a cycle that promoted nothing, and drops a stack that has had its chances. */
 export async function finish({ store, cycle, snapshot, decide }: CycleContext): Promise<void> {
   await decide("end", async (state) => {
-    const reason = whyDropStack(state);
+    const reason = whyDropStack(state, cycle);
     const rejections = state.stack.flatMap(({ patch }): LedgerEvent[] =>
       reason
         ? [

@@ -5,7 +5,7 @@ import { baseline, sync } from "./baseline.ts";
 import { type CycleContext, cycleContext, type Dependencies, Stopped } from "./cycle-context.ts";
 import { cutSearchShort, type Ending, endCycle, finish, promote } from "./finish.ts";
 import { gate, rehearse } from "./gate.ts";
-import { Outage } from "./lab/batch.ts";
+import { Outage } from "./lab/outage.ts";
 import { mine } from "./mine.ts";
 import { propose } from "./propose.ts";
 import { runTrials } from "./run-trials.ts";
@@ -17,7 +17,7 @@ const ATTEMPTS = 4;
 
 /** How the cycle ends if this error stands. */
 function endingFor(error: unknown): Ending {
-  if (error instanceof BudgetExhausted) return { outcome: "budget-exhausted", reason: error.message };
+  if (error instanceof BudgetExhausted) return { outcome: "budget-exhausted", reason: `${error.message}.` };
   if (error instanceof Stopped) return { outcome: "cancelled", reason: error.message };
   if (error instanceof RatchetError) return { outcome: "failed", reason: error.message, exitCode: error.exitCode };
   return {

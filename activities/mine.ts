@@ -3,6 +3,7 @@ import { type Failure, type Finding, failureOf, findingsBySignal, isQuoted, pick
 import { clip, oneLine } from "../core/format.ts";
 import type { LedgerEvent } from "../core/ledger.ts";
 import { COMPONENTS } from "../core/records.ts";
+import { hasProposer } from "../core/snapshot.ts";
 import { trialsOf } from "../core/trial.ts";
 import { ask } from "./ask.ts";
 import { referenceOf } from "./baseline.ts";
@@ -56,7 +57,7 @@ async function failuresOf(context: CycleContext) {
 /** Turns the stack's failures on train into weaknesses. */
 export async function mine(context: CycleContext): Promise<void> {
   const { cycle, config } = context;
-  if (cycle.mined || cycle.request.kind !== "run") return;
+  if (cycle.mined || cycle.request.kind !== "run" || !hasProposer(config)) return;
   await context.doing("mining the failures");
   const { failures, train } = await failuresOf(context);
   const shown = pickFailures(failures, train, cycle.id);

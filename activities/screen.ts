@@ -1,16 +1,16 @@
 import { readEnv } from "../adapters/config/env.ts";
 import { syntaxProblem } from "../adapters/syntax/parse.ts";
 import { checkPatch } from "../core/check/check.ts";
+import { guardrailStep } from "../core/guardrails.ts";
 import { mergeTrees } from "../core/patch/merge.ts";
 import type { Patch, Rejection } from "../core/records.ts";
-import { mustPassStep, type Screen, type ScreenVerdict, screenStep } from "../core/screen.ts";
+import { type Screen, type ScreenVerdict, screenStep } from "../core/screen.ts";
 import { smokeStep } from "../core/smoke.ts";
-import { known, numberOf, patchOf, stackTree } from "../core/state.ts";
-import { missingStep, repeatNumbers } from "../core/trial.ts";
+import { known, patchOf, stackTree } from "../core/state.ts";
+import { missingStep } from "../core/trial.ts";
 import { screenText } from "../core/verdict-text.ts";
 import { referenceOf } from "./baseline.ts";
 import type { CycleContext, Turn } from "./cycle-context.ts";
-import { Outage } from "./lab/batch.ts";
 import { secretsOf } from "./lab/models.ts";
 
 async function reject(
@@ -66,7 +66,7 @@ export async function check(context: CycleContext, id: string): Promise<boolean>
   return true;
 }
 
-/** A smoke trial, the race on train and the `must_pass` cases. A winner is staged. */
+/** A smoke trial, the race on train and the guardrails. A winner is staged. */
 export async function screen(context: CycleContext, id: string): Promise<Turn> {
   const { state, cycle, snapshot, order } = context;
   const patch = patchOf(state, id);
@@ -86,27 +86,20 @@ export async function screen(context: CycleContext, id: string): Promise<Turn> {
   };
   const results = await context.results(race.tree, race.reference.tree);
 
-  const smoke = smokeStep(race, repeatNumbers.control(numberOf(id)), results);
+  const smoke = smokeStep(race, results);
   if ("run" in smoke) return order(smoke, "search", `smoke trial of ${id}`);
-  if (!smoke.verdict.runs) {
-    if (smoke.verdict.outage) throw new Outage(smoke.verdict.reason);
-    return reject(context, id, {
-      stage: "check",
-      reason: `It does not run: in the smoke trial ${smoke.verdict.reason}`,
-    });
-  }
+  const { problem } = smoke.verdict;
+  if (problem) return reject(context, id, { stage: "check", reason: `It does not run: in the smoke trial ${problem}` });
 
   const step = screenStep(race, results);
   if ("run" in step) return order(step, "search", `screening ${id}`);
   const { verdict } = step;
   if (!verdict.staged) return reject(context, id, { stage: "screen", reason: screenText(verdict), suite }, verdict);
 
-  const guard = mustPassStep(race, reference.train, results);
+  const guard = guardrailStep(race, reference.train, results);
   if ("run" in guard) return order(guard, "search", `must_pass cases of ${id}`);
-  if (guard.verdict.broken.length) {
-    const reason = `It breaks the must_pass case${guard.verdict.broken.length > 1 ? "s" : ""} ${guard.verdict.broken.slice(0, 10).join(", ")}.`;
-    return reject(context, id, { stage: "guardrail", reason, suite }, verdict);
-  }
+  const { veto } = guard.verdict;
+  if (veto) return reject(context, id, { stage: "guardrail", reason: veto, suite }, verdict);
   await context.decide(`verdict:${id}`, () => [
     { type: "patch-staged", cycle: cycle.id, patch: id, tree: race.tree, screen: verdict },
   ]);

@@ -2,18 +2,17 @@ import { relative, resolve } from "node:path";
 import { loadCases } from "../adapters/cases/load.ts";
 import { readEnv } from "../adapters/config/env.ts";
 import { loadConfig } from "../adapters/config/load.ts";
-import { readFolder } from "../adapters/folder/read.ts";
 import { checkGradable } from "../adapters/graders/grade.ts";
 import type { Project } from "../adapters/project.ts";
 import { resolveSandbox } from "../adapters/sandbox/open.ts";
-import { casesQuotedIn } from "../core/check/copied.ts";
+import { readText } from "../adapters/text/decode.ts";
 import { checkCommand } from "../core/command.ts";
+import { exposedCases, refuseCopies } from "../core/exposure.ts";
+import { count } from "../core/format.ts";
 import { hashOf } from "../core/hash.ts";
 import { isReplay, type Snapshot } from "../core/snapshot.ts";
 import { assignSplits } from "../core/splits.ts";
-import { stackTree } from "../core/state.ts";
-
-export type Sources = Pick<Snapshot, "config" | "caseFiles">;
+import { mergeFolder, readHarness } from "./harness-folder.ts";
 
 export async function readSources(project: Project) {
   const config = await loadConfig(project.configFile);
@@ -21,31 +20,25 @@ export async function readSources(project: Project) {
   return { config, rows, caseFiles: files.map((file) => relative(project.dir, file)) };
 }
 
-/** The harness folder as it is now, without the files that would give the answers away. */
-export async function readHarness(project: Project, { config, caseFiles }: Sources) {
-  const { path, include, exclude } = config.harness;
-  const never = [project.configFile, ...caseFiles, ...(config.recording ? [config.recording.file] : [])];
-  const dir = resolve(project.dir, path);
-  return {
-    dir,
-    ...(await readFolder(dir, { include, exclude, never: never.map((file) => resolve(project.dir, file)) })),
-  };
-}
-
 /** Reads the cases, and stores the split of each that is new. */
-export async function readSuite(project: Project) {
+export async function readSuite(project: Project, notify?: (message: string) => void) {
   const { store } = project;
   const { config, rows, caseFiles } = await readSources(project);
-  const state = await store.ledger.state();
-  const trees = [(await readHarness(project, { config, caseFiles })).tree];
-  if (state.live) trees.push(await store.blobs.getTree(stackTree(state)));
-  const quoted = new Set(trees.flatMap((tree) => casesQuotedIn(tree, rows)));
-  const { cases } = await store.splits.update((stored) => assignSplits(rows, stored, quoted));
+  const folder = await readHarness(project, { config, caseFiles });
+  const { tree } = await mergeFolder(project, await store.ledger.state(), folder.tree);
+  for (const file of caseFiles) refuseCopies(tree, file, await readText(resolve(project.dir, file), file));
+  const { cases, changes } = await store.splits.update((stored) =>
+    assignSplits(rows, stored, exposedCases(tree, rows, stored)),
+  );
+  const moves = [...changes.values()].flatMap(({ caseId, moved }) =>
+    caseId && moved ? [`${caseId}, as ${moved.why}`] : [],
+  );
+  if (moves.length) notify?.(`${count(moves.length, "case")} moved to train, such as ${moves[0]}.`);
   return { config, rows, cases, caseFiles };
 }
 
 export async function takeSnapshot(project: Project, notify?: (message: string) => void): Promise<Snapshot> {
-  const { config, rows, cases, caseFiles } = await readSuite(project);
+  const { config, rows, cases, caseFiles } = await readSuite(project, notify);
   checkGradable(config.evals.grade, rows);
   checkCommand(config.harness.command, rows);
   const sandbox = await resolveSandbox(config.sandbox.kind, notify);

@@ -1,23 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { Project } from "../adapters/project.ts";
 import type { LedgerEvent } from "../core/ledger.ts";
-import { mergeTrees } from "../core/patch/merge.ts";
 import { lineage, liveOf, patchOf, type State } from "../core/state.ts";
 import { displacedBy, rebaseStack } from "../core/sync.ts";
-import { type Tree, treeHash } from "../core/tree.ts";
+import { changedPaths, type Tree, treeHash } from "../core/tree.ts";
+import { mergeFolder, placeOf, readHarness, type Sources } from "./harness-folder.ts";
 import { updateMirror } from "./mirror.ts";
-import { readHarness, type Sources } from "./snapshot.ts";
-
-/**
- * What the live version becomes with the folder's edits. The base is the folder as it last was, not a version, so
- * a folder that nobody touched undoes neither a promotion nor a rollback.
- */
-export async function mergeFolder({ store }: Project, state: State, folder: Tree) {
-  if (!state.live || !state.folder) return { tree: folder, conflicts: [] };
-  const live = await store.blobs.getTree(state.live.tree);
-  if (treeHash(folder) === state.folder) return { tree: live, conflicts: [] };
-  return mergeTrees(await store.blobs.getTree(state.folder), live, folder);
-}
 
 async function editEvents(project: Project, state: State, folder: Tree): Promise<LedgerEvent[]> {
   const { getTree, putTree } = project.store.blobs;
@@ -42,7 +30,15 @@ async function editEvents(project: Project, state: State, folder: Tree): Promise
   }));
   const rebased = rebaseStack(await Promise.all(layers), merged, name);
   for (const each of rebased.trees) await putTree(each);
-  const version = { name, tree, origin: "edit" as const, parent: state.live.name, patches: [], displaced };
+  const version = {
+    name,
+    tree,
+    origin: "edit" as const,
+    parent: state.live.name,
+    patches: [],
+    changed: changedPaths(live, merged),
+    displaced,
+  };
   return [{ type: "version-made", version }, ...rebased.events];
 }
 
@@ -51,9 +47,10 @@ export async function syncFolder(project: Project, sources: Sources): Promise<St
   const state = await project.store.ledger.decide(`sync:${randomUUID()}`, async (state) => {
     // Read inside the decision: if `apply` writes the folder meanwhile, the folder is read again.
     const { tree: folder } = await readHarness(project, sources);
-    if (treeHash(folder) === state.folder) return [];
+    if (treeHash(folder) === state.folder?.tree) return [];
     const events = await editEvents(project, state, folder);
-    return [{ type: "folder-synced", tree: await project.store.blobs.putTree(folder) }, ...events];
+    const tree = await project.store.blobs.putTree(folder);
+    return [{ type: "folder-synced", folder: { tree, ...placeOf(project, sources) } }, ...events];
   });
   await updateMirror(project);
   return state;

@@ -57,8 +57,7 @@ export function shortfall(budget: Config["budget"], least: Amount, whole: Amount
       "`ratchet validate` measures what a whole cycle costs",
     );
   }
-  // Speed varies too much to refuse on a close call. What a time limit cuts off goes on in the next cycle.
-  if (budget.time !== undefined && budget.time < least.ms / 2) {
+  if (budget.time !== undefined && budget.time < least.ms) {
     return say(
       "time",
       duration(budget.time),

@@ -84,7 +84,7 @@ export function pickFailures(failures: Failure[], train: Case[], seed: string): 
   const unitSizes = new Map<string, number>();
   for (const { unit } of train) unitSizes.set(unit, (unitSizes.get(unit) ?? 0) + 1);
 
-  const most = Math.min(MOST_SHOWN, Math.ceil(failures.length / 2));
+  const most = Math.min(MOST_SHOWN, Math.floor(failures.length / 2));
   const picked: Failure[] = [];
   let room = Math.floor(train.length / 4);
   for (const { failure } of ranked) {

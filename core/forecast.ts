@@ -39,9 +39,12 @@ export function forecast(
   const trialsFor = (patches: number) =>
     kind === "gate" ? 2 * size.repeats * size.holdout : cycleTrials({ ...size, patches }) - baselineStored;
   const least = timesTrials(each, trialsFor(1));
+  const gate = timesTrials(each, gateTrials(size));
+  // Speed varies too much to refuse on a close call, so half of the search's time will do. The gate's is set aside whole.
+  const ms = kind === "gate" ? least.ms / 2 : (least.ms + gate.ms) / 2;
   return {
-    least: { ...least, usd: least.usd + (kind === "run" ? oneQuestionUsd(snapshot) : 0) },
+    least: { trials: least.trials, usd: least.usd + (kind === "run" ? oneQuestionUsd(snapshot) : 0), ms },
     whole: timesTrials(each, trialsFor(kind === "run" ? snapshot.config.proposer.patches : 1)),
-    gate: timesTrials(each, gateTrials(size)),
+    gate,
   };
 }

@@ -1,4 +1,4 @@
-import { oneLine } from "./format.ts";
+import { clip, oneLine } from "./format.ts";
 import type { Version } from "./records.ts";
 import { patchOf, type State } from "./state.ts";
 
@@ -6,7 +6,7 @@ export const versionRef = (name: string) => `refs/tags/${name}`;
 
 export function versionTitle(state: State, version: Version): string {
   if (version.origin === "initial") return "The harness as it was first seen";
-  if (version.origin === "edit") return "Edits made by hand";
+  if (version.origin === "edit") return `Hand edits to ${clip(version.changed?.join(", ") ?? "", 200)}`;
   return version.patches.map((id) => patchOf(state, id).title).join("; ");
 }
 

@@ -1,6 +1,6 @@
 import type { GateVerdict, Rehearsal } from "./gate.ts";
 import { hashOf } from "./hash.ts";
-import type { Cycle, GateTest, Proposal, Rejection, Version, Weakness } from "./records.ts";
+import type { Cycle, Folder, GateTest, Proposal, Rejection, Version, Weakness } from "./records.ts";
 import type { ScreenVerdict } from "./screen.ts";
 
 type Of<Key extends keyof Cycle> = NonNullable<Cycle[Key]>;
@@ -8,8 +8,10 @@ type Of<Key extends keyof Cycle> = NonNullable<Cycle[Key]>;
 /** All that can happen to a project. These shapes are stored: add to them, and change none. */
 export type LedgerEvent =
   | { type: "version-made"; version: Omit<Version, "at"> }
-  | { type: "folder-synced"; tree: string }
-  | { type: "applied"; version: string }
+  | { type: "folder-synced"; folder: Folder }
+  /** Comes before `apply` writes. `folder-synced` follows once it has. */
+  | { type: "apply-begun"; version: string }
+  | { type: "cancel-asked" }
   | { type: "rolled-back"; to: string; message?: string }
   | { type: "cycle-started"; cycle: Pick<Cycle, "id" | "request" | "snapshot" | "replay"> }
   | { type: "cycle-based"; cycle: string; resumesTest: boolean }

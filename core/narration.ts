@@ -1,12 +1,12 @@
-import { count, scoreText } from "./format.ts";
+import { clip, count, scoreText } from "./format.ts";
 import type { LedgerEvent } from "./ledger.ts";
 import type { Version } from "./records.ts";
 import { known, type State } from "./state.ts";
 import { gateText, rehearsalText, screenText } from "./verdict-text.ts";
 
-export function editText({ name, displaced = [] }: Pick<Version, "name" | "displaced">): string {
+function editText({ name, changed = [], displaced = [] }: Omit<Version, "at">): string {
   const lost = displaced.length ? ` Your lines took the place of lines of ${displaced.join(", ")}.` : "";
-  return `Your edits to the harness folder are now ${name}.${lost}`;
+  return `Your edits to ${clip(changed.join(", "), 200)} are now ${name}.${lost}`;
 }
 
 /** An event as a line for someone who is watching, or nothing when it would tell them nothing. */
@@ -33,7 +33,7 @@ export function narrate(event: LedgerEvent, state: State): string[] {
     case "patch-staged":
       return [`  ${event.patch} staged. ${screenText(event.screen)}`];
     case "search-cut-short":
-      return [`No more patches are tried: ${event.reason}, less what is set aside for the gate.`];
+      return [`${event.reason} What is left is set aside for the gate, so no more patches are tried.`];
     case "stack-rehearsed":
       return [`Rehearsal ${event.rehearsal.passed ? "passed" : "not passed"}: ${rehearsalText(event.rehearsal)}.`];
     case "test-closed": {

@@ -1,24 +1,25 @@
 import { count } from "./format.ts";
 import { MOST_FAILED_TESTS, MOST_STACK_CYCLES } from "./gate.ts";
 import type { Cycle, Outcome } from "./records.ts";
-import type { State } from "./state.ts";
+import { type State, triedSomething } from "./state.ts";
 
 /** Why the stack is dropped at the end of this cycle, if it is. Patches that only fit train would bury later ones. */
-export function whyDropStack({ stack, stackAge }: State): string | undefined {
+export function whyDropStack({ stack, stackAge }: State, cycle: Cycle): string | undefined {
   if (stack.length === 0) return undefined;
   if (stackAge.failedTests >= MOST_FAILED_TESTS) return `Its stack failed ${MOST_FAILED_TESTS} tests on the holdout.`;
-  if (stackAge.cycles + 1 >= MOST_STACK_CYCLES) return `Its stack was not promoted in ${MOST_STACK_CYCLES} cycles.`;
+  if (triedSomething(cycle) && stackAge.cycles + 1 >= MOST_STACK_CYCLES)
+    return `Its stack was not promoted in ${MOST_STACK_CYCLES} cycles.`;
   return undefined;
 }
 
 /** The outcome of a cycle that ran to its end and promoted nothing. */
 export function outcomeOf(state: State, cycle: Cycle): { outcome: Outcome; reason: string } {
-  const dropped = whyDropStack(state);
+  const dropped = whyDropStack(state, cycle);
   if (dropped) return { outcome: "no-improvement", reason: `The staged patches were dropped. ${dropped}` };
   if (cycle.cutShort)
     return {
       outcome: "budget-exhausted",
-      reason: `The search stopped early: ${cycle.cutShort}, less what is set aside for the gate.`,
+      reason: `${cycle.cutShort} Part of it is always set aside for the gate.`,
     };
 
   const staged = state.stack.map(({ patch }) => patch);

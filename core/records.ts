@@ -13,9 +13,21 @@ export interface Version {
   patches: string[];
   /** The number of the gate test that it passed. */
   test?: number;
+  /** The files that this hand edit changed. */
+  changed?: string[];
   /** Promoted patches that lost lines to this hand edit. */
   displaced?: string[];
   at: string;
+}
+
+/** The harness folder as Ratchet last read it: the base of the next merge. */
+export interface Folder {
+  tree: string;
+  /** The config's file name, and its `harness.path`. */
+  config: string;
+  path: string;
+  /** The version that `apply` had just written there. */
+  applied?: string;
 }
 
 export const COMPONENTS = ["observation", "context", "control", "action", "state", "verification"] as const;

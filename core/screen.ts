@@ -1,5 +1,5 @@
 import type { Case } from "./case.ts";
-import { caseScore, difference, mean, type Side, tStatistic } from "./stats.ts";
+import { difference, mean, type Side, tStatistic } from "./stats.ts";
 import { type Results, repeatNumbers, type Step, type TrialRef, trialsOf } from "./trial.ts";
 import { shuffledUnits } from "./units.ts";
 
@@ -30,7 +30,7 @@ export interface ScreenVerdict {
   broken: string[];
 }
 
-const passRepeats = Array.from({ length: PASSES }, (_, pass) => repeatNumbers.screen(pass));
+export const passRepeats = Array.from({ length: PASSES }, (_, pass) => repeatNumbers.screen(pass));
 
 /** Races a patch against the stack: results so far in, the next batch or a verdict out. */
 export function screenStep(screen: Screen, results: Results): Step<ScreenVerdict> {
@@ -89,14 +89,4 @@ function judge(screen: Screen, differences: number[], seen: Case[], results: Res
     fixed: idsWhere((d) => d > 0),
     broken: idsWhere((d) => d < 0),
   };
-}
-
-/** The `must_pass` cases that the stack always passed and the patch always fails. */
-export function mustPassStep(screen: Screen, train: Case[], results: Results): Step<{ broken: string[] }> {
-  const guarded = train.filter((each) => each.mustPass && caseScore(screen.reference, each, results) === 1);
-  const trials = trialsOf(screen.tree, guarded, passRepeats);
-  const run = trials.filter((trial) => !results(trial));
-  if (run.length) return { run, done: trials.length - run.length, total: trials.length };
-  const fails = (each: Case) => trialsOf(screen.tree, [each], passRepeats).every((t) => (results(t)?.score ?? 1) < 1);
-  return { verdict: { broken: guarded.filter(fails).map(({ id }) => id) } };
 }

@@ -20,6 +20,8 @@ export interface Snapshot {
 
 export const isReplay = (config: Config) => config.recording?.mode === "replay";
 
+export const hasProposer = ({ model, proposer }: Config) => Boolean(model ?? proposer.model ?? proposer.command);
+
 export const sizeOf = ({ cases, config }: Snapshot): SuiteSize => ({
   train: inSplit(cases, "train").length,
   holdout: inSplit(cases, "holdout").length,

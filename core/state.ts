@@ -1,6 +1,6 @@
 import { debit, type ErrorBudget, earnBack, FULL_BUDGET } from "./error-budget.ts";
 import type { LedgerEntry, LedgerEvent } from "./ledger.ts";
-import type { Cycle, GateTest, Patch, Version, Weakness } from "./records.ts";
+import type { Cycle, Folder, GateTest, Patch, Version, Weakness } from "./records.ts";
 
 /** A project as its ledger tells it. The maps are in the order in which things were made. */
 export interface State {
@@ -8,8 +8,11 @@ export interface State {
   versions: Map<string, Version>;
   live?: Version;
   liveMoves: number;
-  /** The folder's tree at the last sync or `apply`: the base of the next merge. */
-  folder?: string;
+  folder?: Folder;
+  /** The tree that an `apply` set out to write, until the folder has been read again. */
+  applying?: string;
+  /** The revision of the last `cancel`. */
+  cancelledAt: number;
   patches: Map<string, Patch>;
   /** Each staged patch with the tree up to and including it. */
   stack: { patch: string; tree: string }[];
@@ -26,9 +29,10 @@ export interface State {
 
 export function fold(entries: readonly LedgerEntry[]): State {
   const state: State = {
-    revision: entries.at(-1)?.revision ?? 0,
+    revision: 0,
     versions: new Map(),
     liveMoves: 0,
+    cancelledAt: 0,
     patches: new Map(),
     stack: [],
     stackAge: { cycles: 0, failedTests: 0 },
@@ -37,7 +41,8 @@ export function fold(entries: readonly LedgerEntry[]): State {
     tests: [],
     errorBudget: FULL_BUDGET,
   };
-  for (const { events, at } of entries) {
+  for (const { revision, events, at } of entries) {
+    state.revision = revision;
     for (const event of events) apply(state, event, at);
     if (state.stack.length === 0) state.stackAge = { cycles: 0, failedTests: 0 };
   }
@@ -57,6 +62,15 @@ export const liveOf = (state: State) => known(state.live, "a live version");
 export const stackTree = (state: State) => state.stack.at(-1)?.tree ?? liveOf(state).tree;
 export const latestCycle = (state: State) => state.cycles.get(`c${state.cycles.size}`);
 export const numberOf = (id: string) => Number(id.slice(1));
+
+/** A cycle that had nothing to try does not age the stack, and another like it would do no better. */
+export const triedSomething = (cycle: Cycle) => cycle.proposals + cycle.patches.length > 0 || cycle.test !== undefined;
+
+/** The version that the harness folder held at the last sync or `apply`. */
+export function deliveredOf({ folder, live, versions }: State): Version | undefined {
+  const holds = (version: Version) => version.tree === folder?.tree || version.name === folder?.applied;
+  return live && holds(live) ? live : [...versions.values()].findLast(holds);
+}
 
 /** Cycles never overlap, so only the latest can be open. */
 export function openCycle(state: State): Cycle | undefined {
@@ -99,10 +113,13 @@ function apply(state: State, event: LedgerEvent, at: string): void {
       break;
     }
     case "folder-synced":
-      state.folder = event.tree;
+      Object.assign(state, { folder: event.folder, applying: undefined });
       break;
-    case "applied":
-      state.folder = versionOf(state, event.version).tree;
+    case "apply-begun":
+      state.applying = versionOf(state, event.version).tree;
+      break;
+    case "cancel-asked":
+      state.cancelledAt = state.revision;
       break;
     case "rolled-back": {
       moveLive(state, versionOf(state, event.to));
@@ -185,10 +202,12 @@ function apply(state: State, event: LedgerEvent, at: string): void {
       state.turnedDown = test.matchup;
       break;
     }
-    case "cycle-ended":
-      cycleOf(state, event.cycle).end = { ...event.end, at };
-      if (event.end.outcome === "inconclusive") state.stackAge.cycles += 1;
+    case "cycle-ended": {
+      const cycle = cycleOf(state, event.cycle);
+      cycle.end = { ...event.end, at };
+      if (event.end.outcome === "inconclusive" && triedSomething(cycle)) state.stackAge.cycles += 1;
       break;
+    }
     case "cycle-reported":
       cycleOf(state, event.cycle).reported = true;
       break;

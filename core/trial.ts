@@ -50,7 +50,7 @@ const range = (from: number, count: number) => Array.from({ length: count }, (_,
 export const repeatNumbers = {
   reference: (count: number) => range(0, count),
   screen: (pass: number) => 10_000 + pass,
-  control: (patch: number) => 100_000 + patch,
+  control: 100_000,
   gate: (test: number, count: number) => range(1_000_000 + test * 100, count),
   /** `--no-cache` and `validate` count up from here. */
   firstFresh: 1_000_000_000,

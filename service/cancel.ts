@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { endCycle } from "../activities/finish.ts";
 import type { Project } from "../adapters/project.ts";
 import { openCycle } from "../core/state.ts";
@@ -7,14 +8,20 @@ export async function markReported({ store }: Project, cycle: string): Promise<v
   await store.ledger.decide(`${cycle}:reported`, () => [{ type: "cycle-reported", cycle }]);
 }
 
-/** Ends the open cycle in the ledger, which every step watches, so it works whether or not a host is up. */
+/** Ends a cycle in the ledger, which every step watches, so it works whether or not a host is up. */
+export async function cancelCycle(project: Project, cycle: string): Promise<void> {
+  const reason = "It was stopped by a person. Finished trials and waiting patches are kept for the next cycle.";
+  await endCycle(project.store, cycle, { outcome: "cancelled", reason });
+}
+
 export async function cancel(project: Project): Promise<{ cancelled: string | null }> {
-  const open = openCycle(await project.store.ledger.state());
+  // This also reaches a `run --cycles N` that is between two cycles.
+  const state = await project.store.ledger.decide(`cancel:${randomUUID()}`, ({ cycles }) =>
+    cycles.size ? [{ type: "cancel-asked" }] : [],
+  );
+  const open = openCycle(state);
   if (!open) return { cancelled: null };
-  await endCycle(project.store, open.id, {
-    outcome: "cancelled",
-    reason: "It was cancelled. Finished trials and waiting patches are kept for the next cycle.",
-  });
+  await cancelCycle(project, open.id);
   await markReported(project, open.id);
   await hostEnded(project);
   return { cancelled: open.id };

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
-import { readHarness, readSources } from "../activities/snapshot.ts";
+import { placeOf, readHarness } from "../activities/harness-folder.ts";
+import { readSources } from "../activities/snapshot.ts";
 import { exportTree, updateFolder } from "../adapters/folder/write.ts";
 import type { Project } from "../adapters/project.ts";
 import { RatchetError } from "../core/errors.ts";
@@ -16,12 +17,20 @@ export async function apply(project: Project, say: (line: string) => void) {
   const state = await syncAndTell(project, sources, say);
   const live = liveOf(state);
   const { dir, tree: folder } = await readHarness(project, sources);
-  if (treeHash(folder) !== state.folder)
+  if (treeHash(folder) !== state.folder?.tree)
     throw new RatchetError(`${dir} changed while it was being read. Nothing was written; run \`ratchet apply\` again.`);
-  // The files come first. If this process dies in between, the next sync merges them to what is live already.
-  const changes = await updateFolder(dir, folder, await store.blobs.getTree(live.tree));
-  if (live.tree !== state.folder)
-    await store.ledger.decide(`apply:${randomUUID()}`, () => [{ type: "applied", version: live.name }]);
+  const tree = await store.blobs.getTree(live.tree);
+  if (live.tree === state.folder.tree) return { live: live.name, dir, written: [], removed: [] };
+
+  // Said beforehand, so that if this process dies, what it wrote is not taken for a hand edit.
+  await store.ledger.decide(`apply:${randomUUID()}`, () => [{ type: "apply-begun", version: live.name }]);
+  const changes = await updateFolder(dir, folder, tree);
+  // A patch may have made a file that the folder's rules leave out. Its absence must not read as a deletion.
+  const { tree: readable } = await readHarness(project, sources);
+  const base = await store.blobs.putTree(new Map([...tree].filter(([path]) => readable.has(path))));
+  await store.ledger.decide(`apply:${randomUUID()}`, () => [
+    { type: "folder-synced", folder: { tree: base, applied: live.name, ...placeOf(project, sources) } },
+  ]);
   return { live: live.name, dir, ...changes };
 }
 

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseDocument } from "yaml";
 import { packRecording } from "../adapters/gateway/recording.ts";
@@ -21,10 +21,13 @@ export interface DemoOptions {
   concurrency?: number;
 }
 
-const MOST_CYCLES = 3;
+const PROPOSER = { command: "sh propose.sh", patches: 3 };
 const REPLAY_CONCURRENCY = 4;
 const RECORDING = "recording.jsonl.gz";
 const NEW_CALLS = "calls.jsonl";
+const ABOUT_PATCHES =
+  "The three patches were prepared beforehand by a larger model, and supplied through proposer.command. " +
+  "The example's small model got none of its own patches promoted: see docs/results.md.";
 
 const isFree = (dir: string) => !existsSync(dir) || (statSync(dir).isDirectory() && readdirSync(dir).length === 0);
 
@@ -59,7 +62,7 @@ function liveSettings({ model, record }: DemoOptions): [string[], unknown][] {
   ];
 }
 
-/** Runs the example through the real pipeline until something is promoted, then rolls that back and forth. */
+/** Runs the example through one real cycle, then rolls its promotion back and forth. */
 export async function demo(options: DemoOptions, observer: Observer) {
   const live = Boolean(options.live || options.record);
   if (options.model && !live)
@@ -69,17 +72,15 @@ export async function demo(options: DemoOptions, observer: Observer) {
 
   const document = parseDocument(readFileSync(config, "utf8"));
   const settings = live ? liveSettings(options) : await replaySettings(dir, observer);
-  settings.push([["concurrency"], options.concurrency]);
+  settings.push([["concurrency"], options.concurrency], [["proposer"], PROPOSER]);
+  copyFileSync(packageFile("evals", "propose.sh"), join(dir, "propose.sh"));
+  cpSync(packageFile("evals", "support", "patches"), join(dir, "patches"), { recursive: true });
   for (const [path, value] of settings) if (value !== undefined) document.setIn(path, value);
   writeFileSync(config, document.toString());
   observer.say(`The example in ${dir} routes support messages to ten queues. Its 300 cases are model-written.`);
 
   return withProject(config, async (project) => {
-    const result = await runCycles(
-      project,
-      { request: { kind: "run" }, count: MOST_CYCLES, untilPromoted: true },
-      observer,
-    );
+    const result = await runCycles(project, { request: { kind: "run" } }, observer);
     const promoted = result.cycles.at(-1)?.version;
     const back = promoted ? await rollback(project, undefined, "The demo shows a rollback.") : undefined;
     const forth = promoted ? await rollback(project, promoted, "The demo undoes its rollback.") : undefined;
@@ -88,9 +89,10 @@ export async function demo(options: DemoOptions, observer: Observer) {
       observer.say(`Recorded ${count(calls, "call")} in ${options.record} (${Math.ceil(bytes / 1000)} kB).`);
     }
     const model = String(document.getIn(["model", "name"]));
-    const about = live
-      ? `This ran live against ${model}.`
-      : `This was a replay: the pipeline was real, and every model reply came from a recording of ${model}.`;
+    const replies = live
+      ? `This ran live, with ${model} as the agent and the miner.`
+      : `This was a replay: the pipeline was real, and the agent's and the miner's replies came from a recording of ${model}.`;
+    const about = `${replies}\n${ABOUT_PATCHES}`;
     return { ...result, dir, rollback: back, restore: forth, about };
   });
 }

@@ -3,11 +3,13 @@ import type { Project } from "../adapters/project.ts";
 import type { Split } from "../core/case.ts";
 import { InputError } from "../core/errors.ts";
 import { seededOrder } from "../core/hash.ts";
-import { isReplay } from "../core/snapshot.ts";
+import { isReplay, type Snapshot } from "../core/snapshot.ts";
+import { openCycle } from "../core/state.ts";
 import { scoreOf } from "../core/stats.ts";
 import { repeatNumbers, trialsOf } from "../core/trial.ts";
 import { inSplit } from "../core/units.ts";
 import type { Observer } from "./observer.ts";
+import { previewHarness } from "./preflight.ts";
 import { findTree } from "./refs.ts";
 import { syncAndTell } from "./sync.ts";
 import { freshRepeats, runTrialsHere } from "./trials.ts";
@@ -23,6 +25,19 @@ export interface EvalOptions {
 
 const FAILURES_LISTED = 20;
 
+async function targetOf(project: Project, snapshot: Snapshot, asked: string | undefined, observer: Observer) {
+  // A new version would end the running cycle, so until it is over, hand edits are scored and not recorded.
+  const now = await project.store.ledger.state();
+  const busy = openCycle(now)?.base;
+  const found = findTree(busy ? now : await syncAndTell(project, snapshot, observer.say), asked ?? "live");
+  if ("patch" in found)
+    return { ref: found.patch.id, tree: found.patch.candidate?.tree ?? found.patch.tree, isPatch: true };
+  const { name, tree } = found.version;
+  const edited =
+    busy && !asked ? await project.store.blobs.putTree((await previewHarness(project, snapshot)).tree) : tree;
+  return { ref: edited === tree ? name : `${name} with your edits`, tree: edited, isPatch: false };
+}
+
 /** Scores a version or a patch. */
 export async function evaluate(project: Project, options: EvalOptions, observer: Observer) {
   const { store } = project;
@@ -31,20 +46,16 @@ export async function evaluate(project: Project, options: EvalOptions, observer:
     ...taken,
     config: { ...taken.config, concurrency: options.concurrency ?? taken.config.concurrency },
   };
-  const found = findTree(await syncAndTell(project, snapshot, observer.say), options.ref ?? "live");
-  const [ref, tree] =
-    "patch" in found
-      ? [found.patch.id, found.patch.candidate?.tree ?? found.patch.tree]
-      : [found.version.name, found.version.tree];
+  const { ref, tree, isPatch } = await targetOf(project, snapshot, options.ref, observer);
 
-  const splits: Split[] = options.split ? [options.split] : "patch" in found ? ["train"] : ["train", "holdout"];
+  const splits: Split[] = options.split ? [options.split] : isPatch ? ["train"] : ["train", "holdout"];
   const chosen = inSplit(snapshot.cases, ...splits);
   if (chosen.length === 0) {
     throw new InputError(
       `The suite has no ${splits.join(" or ")} cases. \`ratchet cases list\` shows the splits; a sealed one is made from 300 cases on.`,
     );
   }
-  if ("patch" in found && !splits.includes("train"))
+  if (isPatch && !splits.includes("train"))
     observer.say("Choosing patches by held-out scores weakens what the gate can promise.");
   // Files are often sorted by answer, so a limit takes a fixed random sample rather than the first rows.
   const cases = options.limit ? seededOrder(chosen, "eval", ({ hash }) => hash).slice(0, options.limit) : chosen;
@@ -59,7 +70,7 @@ export async function evaluate(project: Project, options: EvalOptions, observer:
   await store.trials.reopenIfAllCrashed(snapshot.context, tree, repeatNumbers.screen(0));
   const before = await store.trials.results(snapshot.context, [tree], []);
   const missing = refs.filter((trial) => !before(trial));
-  const spend = await runTrialsHere(project, snapshot, missing, `eval ${ref}`, observer);
+  const { spend, outage } = await runTrialsHere(project, snapshot, missing, `eval ${ref}`, observer);
 
   const results = await store.trials.results(snapshot.context, [tree], "all");
   const trials = refs.flatMap((trial) => results(trial) ?? []);
@@ -84,6 +95,7 @@ export async function evaluate(project: Project, options: EvalOptions, observer:
       .slice(0, FAILURES_LISTED)
       .map(({ id, caseId, status, reason }) => ({ trial: id, case: caseId, status, reason })),
     spend,
+    outage,
     replay: isReplay(snapshot.config),
   };
 }

@@ -31,7 +31,7 @@ export async function init(options: { configFile: string; example?: string }): P
   const config = resolve(options.configFile);
   if (existsSync(config)) {
     throw new InputError(
-      `${options.configFile} already exists, and init never overwrites. Edit it, remove it, or name another file with -c.`,
+      `${options.configFile} already exists, and init never overwrites. Edit it, remove it, or run init in another folder.`,
     );
   }
   return options.example === undefined ? writeConfig(config) : copyExample(options.example, config);

@@ -1,7 +1,7 @@
 import type { Project } from "../adapters/project.ts";
 import { WORN_AT } from "../core/error-budget.ts";
 import type { Patch } from "../core/records.ts";
-import { latestCycle, openCycle, patchOf } from "../core/state.ts";
+import { deliveredOf, latestCycle, openCycle, patchOf } from "../core/state.ts";
 import { hostIsRunning } from "./host/attach.ts";
 import { progressOf } from "./observer.ts";
 import { cycleView, patchView, versionView } from "./views.ts";
@@ -11,14 +11,11 @@ export async function status(project: Project) {
   const state = await store.ledger.state();
   const open = openCycle(state);
   const latest = latestCycle(state);
-  const versions = [...state.versions.values()];
-  const delivered =
-    state.live?.tree === state.folder ? state.live : versions.findLast(({ tree }) => tree === state.folder);
   return {
     live: state.live?.name ?? null,
     version: state.live ? versionView(state, state.live) : null,
     /** The version that the harness folder held at the last sync or `apply`. */
-    delivered: delivered?.name ?? null,
+    delivered: deliveredOf(state)?.name ?? null,
     staged: state.stack.map(({ patch }) => patchView(patchOf(state, patch))),
     waiting: [...state.patches.values()].filter((patch) => patch.status === "proposed").map(patchView),
     running: open ? { cycle: open.id, host: hostIsRunning(project), ...(await progressOf(project, open.id)) } : null,

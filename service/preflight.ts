@@ -1,6 +1,5 @@
+import { mergeFolder, readHarness } from "../activities/harness-folder.ts";
 import { probeModels, type Role } from "../activities/lab/models.ts";
-import { readHarness } from "../activities/snapshot.ts";
-import { mergeFolder } from "../activities/sync.ts";
 import { readEnv } from "../adapters/config/env.ts";
 import type { Project } from "../adapters/project.ts";
 import { shortfall } from "../core/budget.ts";
@@ -8,7 +7,7 @@ import { isEditable } from "../core/check/editable.ts";
 import { InputError } from "../core/errors.ts";
 import { forecast } from "../core/forecast.ts";
 import type { CycleRequest } from "../core/records.ts";
-import { type Snapshot, sizeOf } from "../core/snapshot.ts";
+import { hasProposer, type Snapshot, sizeOf } from "../core/snapshot.ts";
 import { stackTree } from "../core/state.ts";
 import { treeHash } from "../core/tree.ts";
 import { repeatNumbers, trialsOf } from "../core/trial.ts";
@@ -68,17 +67,16 @@ export const NO_PROPOSER =
   "Nothing can propose patches: the config has no model and no proposer. Add `model`, `proposer.model` or `proposer.command`, " +
   "or send a patch of your own with `ratchet submit FILE`.";
 
-export const hasProposer = ({ config }: Snapshot) =>
-  Boolean(config.model ?? config.proposer.model ?? config.proposer.command);
-
 /** Refuses a cycle that cannot work, before it has spent anything. */
 export async function preflight(project: Project, snapshot: Snapshot, kind: CycleRequest["kind"]): Promise<void> {
   const { editable, stack } = await previewHarness(project, snapshot);
   const { least, whole } = await forecastCycle(project, snapshot, stack, kind);
+  const { patches } = await project.store.ledger.state();
+  const leftOver = [...patches.values()].some(({ status }) => status === "proposed" || status === "staged");
   const problem =
     obstacles(snapshot, editable)[0] ??
     shortfall(snapshot.config.budget, least, whole) ??
-    (kind === "run" && !hasProposer(snapshot) ? NO_PROPOSER : undefined);
+    (kind === "run" && !hasProposer(snapshot.config) && !leftOver ? NO_PROPOSER : undefined);
   if (problem) throw new InputError(problem);
   await probe(project, snapshot, kind === "run" ? ["agent", "proposer"] : ["agent"]);
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { updateMirror } from "../activities/mirror.ts";
 import type { Project } from "../adapters/project.ts";
 import { InputError } from "../core/errors.ts";
-import { liveOf } from "../core/state.ts";
+import { deliveredOf, liveOf } from "../core/state.ts";
 import { findVersion } from "./refs.ts";
 
 /** Moves the live pointer. It needs the store alone: no config, no host and no Temporal. */
@@ -31,7 +31,7 @@ export async function rollback(project: Project, ref?: string, message?: string)
     restored: became("promoted"),
     unstaged: became("proposed"),
     /** Whether the harness folder held this version at the last sync or `apply`. */
-    delivered: after.folder === liveOf(after).tree,
+    delivered: deliveredOf(after) === after.live,
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Sources } from "../activities/snapshot.ts";
+import type { Sources } from "../activities/harness-folder.ts";
 import { syncFolder } from "../activities/sync.ts";
 import type { Project } from "../adapters/project.ts";
 import { narrate } from "../core/narration.ts";

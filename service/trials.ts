@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { runBatch } from "../activities/lab/batch.ts";
 import { openLab } from "../activities/lab/lab.ts";
 import { createMeter } from "../activities/lab/meter.ts";
+import { Outage } from "../activities/lab/outage.ts";
 import type { Project } from "../adapters/project.ts";
 import { BudgetExhausted, limitsOf } from "../core/budget.ts";
 import { RatchetError } from "../core/errors.ts";
@@ -29,10 +30,10 @@ export async function runTrialsHere(
   trials: TrialRef[],
   label: string,
   observer: Observer,
-): Promise<Spend> {
+): Promise<{ spend: Spend; outage?: string }> {
   const { store } = project;
   const spend: Spend = { trials: 0, usd: 0, inputTokens: 0, outputTokens: 0, ms: 0 };
-  if (trials.length === 0) return spend;
+  if (trials.length === 0) return { spend };
   await probe(project, snapshot, ["agent"]);
 
   const scope = `command:${randomUUID()}`;
@@ -49,6 +50,7 @@ export async function runTrialsHere(
       trials: { done: spend.trials, total: trials.length },
       spend: { ...spend, ms: performance.now() - started },
     });
+  let outage: string | undefined;
   try {
     report();
     await runBatch(lab, trials, account, ({ usage }) => {
@@ -63,9 +65,10 @@ export async function runTrialsHere(
     if (observer.signal.aborted) throw new RatchetError(`Interrupted ${kept}. Run it again to go on.`);
     if (error instanceof BudgetExhausted)
       throw new RatchetError(`${error.message} ${kept}. Raise it in the config, or run again to spend as much more.`);
-    throw error;
+    if (!(error instanceof Outage)) throw error;
+    outage = error.message;
   } finally {
     await lab.close();
   }
-  return { ...(await store.spentBy(scope, true)), ms: Math.round(performance.now() - started) };
+  return { spend: { ...(await store.spentBy(scope, true)), ms: Math.round(performance.now() - started) }, outage };
 }

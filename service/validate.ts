@@ -4,12 +4,12 @@ import { shortfall } from "../core/budget.ts";
 import { alphaOf } from "../core/error-budget.ts";
 import { InputError, RatchetError } from "../core/errors.ts";
 import { fewestWins } from "../core/evidence.ts";
-import { isReplay, type Snapshot } from "../core/snapshot.ts";
+import { hasProposer, isReplay, type Snapshot } from "../core/snapshot.ts";
 import { known } from "../core/state.ts";
 import type { Tree } from "../core/tree.ts";
 import { inSplit, shuffledUnits, unitsOf } from "../core/units.ts";
 import type { Observer } from "./observer.ts";
-import { forecastCycle, hasProposer, NO_PROPOSER, obstacles, previewHarness, probe } from "./preflight.ts";
+import { forecastCycle, NO_PROPOSER, obstacles, previewHarness, probe } from "./preflight.ts";
 import { freshRepeats, runTrialsHere } from "./trials.ts";
 
 async function oneTrial(project: Project, snapshot: Snapshot, harness: Tree, observer: Observer) {
@@ -34,7 +34,7 @@ async function examine(project: Project, observer: Observer) {
   const problems = obstacles(snapshot, editable);
   const warnings = skipped.map(({ path, why }) => `${path} is not part of the harness: ${why}.`);
   const overBudget = async () => {
-    const cost = await forecastCycle(project, snapshot, stack, hasProposer(snapshot) ? "run" : "submit");
+    const cost = await forecastCycle(project, snapshot, stack, hasProposer(config) ? "run" : "submit");
     return { cost, problem: shortfall(config.budget, cost.least, cost.whole) };
   };
   const early = (await overBudget()).problem;
@@ -48,7 +48,7 @@ async function examine(project: Project, observer: Observer) {
       : " If it calls a model, add a `model` block: the gateway is its only way out of the sandbox.";
     problems.push(
       `The trial on case ${trial.case} gave no answer: ${trial.reason.replace(/\.$/, "")}. harness.command (${config.harness.command}) runs in a copy of ` +
-        `${config.harness.path}, reads the input on stdin and prints its answer.${advice} \`ratchet show ${trial.id}\` has the trace.`,
+        `${config.harness.path}, reads the input on stdin, where no newline follows it, and prints its answer.${advice} \`ratchet show ${trial.id}\` has the trace.`,
     );
   } else if (config.model && trial.modelCalls === 0) {
     warnings.push(
@@ -58,7 +58,7 @@ async function examine(project: Project, observer: Observer) {
 
   const { cost, problem } = await overBudget();
   if (problem) problems.push(problem);
-  if (!hasProposer(snapshot)) warnings.push(NO_PROPOSER);
+  if (!hasProposer(config)) warnings.push(NO_PROPOSER);
   const units = unitsOf(inSplit(cases, "holdout")).length;
   const wins = fewestWins(alphaOf((await project.store.ledger.state()).errorBudget));
   if (units > 0 && units < wins)

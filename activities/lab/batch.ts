@@ -1,26 +1,16 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
-import { RatchetError } from "../../core/errors.ts";
 import { known } from "../../core/state.ts";
 import type { Trial, TrialRef } from "../../core/trial.ts";
 import type { Lab } from "./lab.ts";
+import { throwIfOutage } from "./outage.ts";
 import { type Account, runTrial } from "./trial.ts";
 
 const TRIES = 3;
 const RETRY_AFTER_MS = 200;
-/** With this many errors in a row, the rest of the batch is not tried. */
-const OUTAGE_STREAK = 10;
-
-/** So many trials end in errors that what is left would mislead. */
-export class Outage extends RatchetError {
-  constructor(reason: string) {
-    super(
-      `Trials keep ending in errors that are not the harness's own, so nothing can be scored. The last: ${reason.replace(/\.$/, "")}. ` +
-        "Mend that and run again; finished trials are kept.",
-    );
-  }
-}
+/** After this many errors in a row, a control trial decides whether to go on. */
+const SUSPECT_STREAK = 10;
 
 /** Runs those of the trials that are not finished, and stores each as it ends. */
 export async function runBatch(lab: Lab, refs: TrialRef[], account: Account, onTrial?: (trial: Trial) => void) {
@@ -50,20 +40,20 @@ export async function runBatch(lab: Lab, refs: TrialRef[], account: Account, onT
       onTrial?.(trial);
       streak = trial.status === "error" ? streak + 1 : 0;
       if (trial.status === "error") errors.push(trial.reason);
-      if (streak >= OUTAGE_STREAK) throw new Outage(trial.reason);
+      if (streak > 0 && streak % SUSPECT_STREAK === 0) await throwIfOutage(lab, { ...account, signal }, trial.reason);
       return;
     }
   }
 
   // After a halt the trials in flight still finish: they are paid for.
   const limit = pLimit(snapshot.config.concurrency);
-  await limit.map(
-    refs.filter((ref) => !finished(ref)),
-    (ref) =>
-      runOne(ref).catch((why: unknown) => {
-        halted ??= { why };
-      }),
+  const missing = refs.filter((ref) => !finished(ref));
+  await limit.map(missing, (ref) =>
+    runOne(ref).catch((why: unknown) => {
+      halted ??= { why };
+    }),
   );
   if (halted) throw halted.why;
-  return { errors };
+  const last = errors.at(-1);
+  if (last && errors.length > missing.length / 2) await throwIfOutage(lab, account, last);
 }

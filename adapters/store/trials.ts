@@ -88,6 +88,16 @@ export function createTrials(db: Database) {
       : { inputTokens: Number(row.input), outputTokens: Number(row.output), ms: Number(row.ms) };
   }
 
+  /** Some trials that gave an answer, those of a baseline first. */
+  async function someAnswered(context: string): Promise<Trial[]> {
+    const answered = db
+      .selectFrom("trials")
+      .selectAll()
+      .where("context", "=", context)
+      .where("ending", "=", "answered");
+    return (await answered.orderBy("repeat").orderBy("id").limit(200).execute()).map(fromRow);
+  }
+
   async function highestRepeat(context: string, tree: string): Promise<number> {
     const row = await ofTrees(context, [tree]).select(db.fn.max("repeat").as("repeat")).executeTakeFirstOrThrow();
     return Number(row.repeat ?? -1);
@@ -112,5 +122,5 @@ export function createTrials(db: Database) {
       .execute();
   }
 
-  return { put, results, get, countIn, average, highestRepeat, reopenIfAllCrashed };
+  return { put, results, get, countIn, average, someAnswered, highestRepeat, reopenIfAllCrashed };
 }

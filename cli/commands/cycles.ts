@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Observer } from "../../service/observer.ts";
 import type { Project } from "../../service/project.ts";
 import type { RunResult } from "../../service/run.ts";
@@ -47,14 +47,17 @@ export function addCycleCommands(program: Command): void {
     .description("run cycles: mine, propose, check, screen, gate, promote")
     .option("--cycles <n>", "how many", wholeNumber(10_000), 1)
     .option("--detach", "run in the background")
-    .action(async ({ cycles, detach }: { cycles: number; detach?: boolean }, command: Command) => {
-      const { runCycles, runDetached } = await import("../../service/run.ts");
-      await runAndReport(command, (project, observer) =>
-        detach
-          ? runDetached(project, cycles, observer)
-          : runCycles(project, { request: { kind: "run" }, count: cycles }, observer),
-      );
-    });
+    .addOption(new Option("--since <revision>", "how --detach hands over").argParser(Number).hideHelp())
+    .action(
+      async ({ cycles, detach, since }: { cycles: number; detach?: boolean; since?: number }, command: Command) => {
+        const { runCycles, runDetached } = await import("../../service/run.ts");
+        await runAndReport(command, (project, observer) =>
+          detach
+            ? runDetached(project, cycles, observer)
+            : runCycles(project, { request: { kind: "run" }, count: cycles, since }, observer),
+        );
+      },
+    );
 
   program
     .command("submit")

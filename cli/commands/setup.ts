@@ -75,11 +75,10 @@ export function addSetupCommands(program: Command): void {
         watched((observer) => evaluate(project, { ...options, ref }, observer)),
       );
       print(command, result, evalText);
-      if (result.scored === 0) {
-        printLine(
-          process.stderr,
-          `No trial could be scored: ${result.failures[0]?.reason}. Mend that and run it again.`,
-        );
+      const unscored = result.cases - result.scored;
+      if (result.outage || result.scored === 0 || (options.minScore !== undefined && unscored > result.cases / 10)) {
+        const fault = `${unscored} of ${result.cases} cases have no score: ${result.failures[0]?.reason}. Mend that and run it again.`;
+        printLine(process.stderr, result.outage ?? fault);
         process.exitCode = 1;
       } else if (result.score < (options.minScore ?? 0) - 1e-9) {
         printLine(process.stderr, `The score is below --min-score ${percent(options.minScore ?? 0)}.`);

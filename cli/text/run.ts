@@ -40,12 +40,13 @@ function nextStep({ cycles, live }: RunResult): string {
   if (!last?.outcome) return "ratchet status, or ratchet cancel";
   if (cycles.some(({ version }) => version === live))
     return `ratchet show ${live} to read the change, then ratchet apply to write it into the harness folder`;
+  const more = last.kind === "run" ? "ratchet run" : "ratchet submit";
   switch (last.outcome) {
     case "inconclusive":
-      return "ratchet run to build on what is staged, or add cases so that a smaller gain can be proven";
+      return `${more} to build on what is staged, add cases so that a smaller gain can be proven, or test it with ratchet gate --now`;
     case "no-improvement":
       return last.patches.length
-        ? `ratchet show ${last.patches.at(-1)?.id} to see why, or ratchet run for other patches`
+        ? `ratchet show ${last.patches.at(-1)?.id} to see why, or ${more} for other patches`
         : `ratchet show ${last.id}`;
     case "nothing-to-fix":
       return last.weaknesses.length

@@ -36,7 +36,17 @@ describe("what is read", () => {
   });
 
   it("leaves out dependencies, caches, virtualenvs and editor files", async () => {
-    const clutter = ["a/node_modules/x", "__pycache__/x", "x.pyc", "py/pyvenv.cfg", ".DS_Store", ".x.swp", "x~", ".#x"];
+    const clutter = [
+      "a/node_modules/x",
+      "__pycache__/x",
+      "x.pyc",
+      "py/pyvenv.cfg",
+      ".DS_Store",
+      ".x.swp",
+      "x~",
+      ".#x",
+      "fix.diff",
+    ];
     expect(await pathsIn(folderWith(["env/tools.py", ...clutter]))).toEqual(["env/tools.py"]);
   });
 

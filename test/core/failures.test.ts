@@ -13,7 +13,8 @@ const failing = (each, { reason = "expected x", ending = "answered", ...trace } 
 test.each([
   [200, 150, 12],
   [20, 20, 5],
-  [200, 5, 3],
+  [200, 5, 2],
+  [200, 1, 0],
   [3, 3, 0],
 ])("of %i train cases with %i failures, %i are shown", (size, failures, shown) => {
   const train = casesOf(size);

@@ -45,14 +45,8 @@ test("a gain within the noise is not staged", () => {
   expect(verdict.t).toBeLessThan(0.8);
 });
 
-test("a smoke trial tells a patch that causes errors from an outage", () => {
-  const smoke = (patchScore, control) =>
-    onPatch(
-      (results) => smokeStep(screen, 99, results),
-      patchScore,
-      (_each, repeat) => (repeat === 99 ? control : 1),
-    );
-  expect(smoke(() => 0, 1)).toMatchObject({ verdict: { runs: true }, ran: { length: 1 } });
-  expect(smoke(() => null, 1).verdict).toMatchObject({ runs: false, outage: false });
-  expect(smoke(() => null, null).verdict).toMatchObject({ runs: false, outage: true });
+test("a smoke trial stops at the first answer, and gives up after three trials without one", () => {
+  const smoke = (patchScore) => onPatch((results) => smokeStep(screen, results), patchScore);
+  expect(smoke(() => 0)).toEqual({ verdict: {}, ran: [expect.anything()] });
+  expect(smoke(() => null)).toMatchObject({ verdict: { problem: "scripted" }, ran: { length: 3 } });
 });

@@ -49,15 +49,17 @@ test("a rollback makes no version, unstages the stack, and can itself be undone"
   ]);
 });
 
-test("a stack is dropped in its tenth cycle unpromoted", () => {
-  const outcomeIn = (last) => {
+test("a stack is dropped in its tenth cycle unpromoted, not counting those with nothing to try", () => {
+  const outcomeIn = (last, asks = true) => {
     const later = Array.from({ length: last - 1 }, (_, index) => [
       ended(`c${index + 1}`, "inconclusive"),
       started(`c${index + 2}`),
+      ...(asks ? [{ type: "proposer-asked", cycle: `c${index + 2}` }] : []),
     ]);
     const state = stateAfter(version("v1", "initial"), started("c1"), staged("c1", "p1"), ...later);
     return outcomeOf(state, cycleOf(state, `c${last}`));
   };
+  expect(outcomeIn(20, false).outcome).toBe("inconclusive");
   expect(outcomeIn(9).outcome).toBe("inconclusive");
   expect(outcomeIn(10)).toEqual({
     outcome: "no-improvement",

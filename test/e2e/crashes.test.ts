@@ -75,7 +75,7 @@ test("Ctrl-C stops the spending, and the next cycle takes up the gate test that 
   expect(project.processes()).toEqual([]);
 
   project.release();
-  expect(await project.json("gate", "--now")).toMatchObject({
+  expect(await project.json("run")).toMatchObject({
     live: "v2",
     cycles: [{ id: "c2", spend: { trials: WHOLE - IN_GATE } }],
   });

@@ -25,7 +25,7 @@ test("a conflicting hand edit names the patch that it displaces", async () => {
   project.write("agent/rules.txt", wrong.replace("invoice wrong", "invoice finance"));
 
   const { stderr } = await project.run("apply");
-  expect(stderr).toBe("Your edits to the harness folder are now v3. Your lines took the place of lines of p1.\n");
+  expect(stderr).toBe("Your edits to rules.txt are now v3. Your lines took the place of lines of p1.\n");
   expect(project.read("agent/rules.txt")).toBe(ALL_RULES.replace("billing", "finance"));
 });
 
@@ -72,10 +72,34 @@ test("invariant 8: a rollback works during a cycle, with a broken config, and th
   const running = project.start("run", "--json");
   await until(() => project.runs() >= 50, "the screen");
 
+  project.write("agent/notes.md", "An edit in mid-cycle.\n");
+  project.configure({});
+  expect(await project.json("eval", "--limit", "1")).toMatchObject({ ref: "v2 with your edits" });
   project.write("ratchet.yaml", "harness: [");
   expect(await project.json("rollback")).toMatchObject({ live: "v1" });
   const { live, cycles } = JSON.parse((await running.done).stdout);
   expect(live).toBe("v1");
   expect(cycles).toMatchObject([{ outcome: "cancelled", reason: expect.stringContaining("The live version changed") }]);
   expect(project.processes()).toEqual([]);
+});
+
+test("a promoted file that the folder's rules leave out is not lost after apply", async () => {
+  const moving = `mv rules.txt old.txt; printf '${ALL_RULES.replaceAll("\n", "\\n")}' > rules.tsv; sed -i s/rules.txt/rules.tsv/ agent.sh`;
+  const project = makeProject({
+    config: { ...proposing, harness: { exclude: ["*.tsv"] } },
+    files: { "propose.sh": moving },
+  });
+  await project.json("run");
+  await project.json("apply");
+  expect(project.read("agent/rules.tsv")).toBe(ALL_RULES);
+  expect(await project.json("eval", "--limit", "8")).toMatchObject({ ref: "v2", score: 1 });
+  expect(await project.json("status")).toMatchObject({ live: "v2", delivered: "v2" });
+});
+
+test("a second agent's config in the same folder is refused, not taken for a hand edit", async () => {
+  const project = makeProject({ files: { "other/agent.sh": "echo other" } });
+  await project.json("eval", "--limit", "1");
+  project.write("other.yaml", project.read("ratchet.yaml").replace("path: agent", "path: other"));
+  const { code, stderr } = await project.run("eval", "-c", "other.yaml");
+  expect([code, stderr]).toEqual([2, expect.stringContaining("a folder of its own")]);
 });

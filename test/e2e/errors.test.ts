@@ -56,6 +56,7 @@ const MISTAKES = [
     /budget\.usd is \$0\.001.*Raise/,
     (project) => project.configure({ model: { price: { input: 2, output: 8 } }, budget: { usd: 0.001 } }),
   ],
+  ["too little time", 2, /budget\.time is 10ms.*Raise/, (project) => project.configure({ budget: { time: "10ms" } })],
   ["a dollar budget with no price", 2, /price/, (project) => project.configure({ budget: { usd: 5 } })],
 ];
 

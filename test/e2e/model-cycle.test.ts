@@ -101,13 +101,13 @@ test("invariant 5: a provider's fault is retried and never scored", async () => 
 
 test("invariant 6: parallel calls cannot pass the budget", async () => {
   const project = await makeModelProject({
-    config: { model: { price: { input: 1000, output: 1000 } }, budget: { usd: 0.5 }, concurrency: 16 },
+    config: { model: { price: { input: 1000, output: 1000 } }, budget: { usd: 1 }, concurrency: 16 },
   });
   const { code, stderr } = await project.run("eval");
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^budget\.usd was reached after \d+ of 60 trials/)]);
   const { spentUsd } = await project.json("status");
-  expect(spentUsd).toBeLessThanOrEqual(0.5);
-  expect(spentUsd).toBeGreaterThan(0.2);
+  expect(spentUsd).toBeLessThanOrEqual(1);
+  expect(spentUsd).toBeGreaterThan(0.5);
 });
 
 test("invariant 6: the miner and the proposer spend from the cycle's one budget", async () => {

@@ -87,3 +87,15 @@ test("invariant 2: splits stay when the file is reordered, extended and renamed,
   const listed = (await project.json("cases", "list")).find(({ id }) => id === quoted.id);
   expect(listed).toMatchObject({ split: "train", moved: { from: "holdout", why: "its text stands in the harness" } });
 });
+
+test("invariant 2: a stray copy of the cases in the harness is an error, and moves none of them", async () => {
+  const project = makeProject();
+  const before = await project.json("cases", "list");
+  project.write("agent/cases.csv.bak", project.read("cases.csv"));
+  const { code, stderr } = await project.run("eval");
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/cases\.csv\.bak.*copy of cases\.csv.*harness\.exclude/)]);
+  project.write("agent/cases.csv.bak", JSON.stringify(before));
+  expect((await project.run("eval")).stderr).toMatch(/30 cases, in cases\.csv\.bak.*harness\.exclude/);
+  project.configure({ harness: { exclude: ["*.bak"] } });
+  expect(await project.json("cases", "list")).toEqual(before);
+});

@@ -127,3 +127,23 @@ test("small gains are stacked until they can be proven together, and a conflict 
     cycles: [{ outcome: "promoted", certificate: { patches: ["p1", "p3"] } }],
   });
 });
+
+test("invariant 5: cases that always end in errors hold up no cycle, and a patch that causes errors is vetoed", async () => {
+  const agent = ROUTER.replace(
+    "while read -r topic",
+    'case "$ticket" in *n[0-3]x*) exit 75 ;; esac\nwhile read -r topic',
+  );
+  const rows = tickets(48).map((row, index) => ({ ...row, split: index < 24 ? "train" : "holdout" }));
+  const project = makeProject({
+    config: { harness: { errorExitCodes: [75] }, evals: { repeats: 1 } },
+    files: { "agent/agent.sh": agent, "cases.csv": csv(rows) },
+  });
+  expect(await project.json("eval")).toMatchObject({ errors: 4 });
+
+  const evasive = agent.replace("echo other", 'case "$ticket" in *invoice) echo billing ;; *) exit 75 ;; esac');
+  const { cycles } = await project.json("submit", project.diffFile("agent.sh", agent, evasive));
+  expect(cycles[0].patches).toMatchObject([
+    { stage: "guardrail", reason: expect.stringContaining("errors on 10 cases") },
+  ]);
+  expect((await project.submitRules(FIRST_RULES, ALL_RULES)).live).toBe("v2");
+});
