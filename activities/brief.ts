@@ -47,7 +47,7 @@ export function failuresSection(failures: Failure[]): string {
       ...seen,
       steps: steps.length ? steps : undefined,
       signal,
-      grader: reason,
+      reason,
     });
   });
   return `# Failures\n\n${lines.join("\n")}`;

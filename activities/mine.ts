@@ -1,5 +1,13 @@
 import { z } from "zod";
-import { type Failure, type Finding, failureOf, findingsBySignal, isQuoted, pickFailures } from "../core/failures.ts";
+import {
+  type Failure,
+  type Finding,
+  failureOf,
+  findingsBySignal,
+  isQuoted,
+  pickFailures,
+  withUnexplained,
+} from "../core/failures.ts";
 import { clip, oneLine } from "../core/format.ts";
 import type { LedgerEvent } from "../core/ledger.ts";
 import { COMPONENTS } from "../core/records.ts";
@@ -74,7 +82,7 @@ export async function mine(context: CycleContext): Promise<void> {
           ? undefined
           : "No quote stands in the failure that it names. Copy each quote exactly.",
     });
-    if ("value" in answer) findings = verified(answer.value, shown);
+    if ("value" in answer) findings = withUnexplained(verified(answer.value, shown), failures, shown);
     else
       notes.push({
         type: "noted",

@@ -120,6 +120,19 @@ export function findingsBySignal(failures: Failure[], shown: Failure[]): Finding
   });
 }
 
+/** A miner that blames the harness for nothing has excused only the failures that it quoted. The rest still get a try. */
+export function withUnexplained(findings: Finding[], failures: Failure[], shown: Failure[]): Finding[] {
+  if (findings.some(({ blame }) => blame === "harness")) return findings;
+  const excused = new Set(findings.flatMap(({ evidence }) => evidence.map(({ trial }) => trial)));
+  return [
+    ...findings,
+    ...findingsBySignal(
+      failures,
+      shown.filter(({ trial }) => !excused.has(trial)),
+    ),
+  ];
+}
+
 /** Whether a quote really stands in what was shown of a failure. */
 export function isQuoted(quote: string, { seen, reason }: Failure): boolean {
   const plain = (text: string) => oneLine(text).toLowerCase();

@@ -1,5 +1,6 @@
+import { fold } from "../../core/fold.ts";
 import { entryHash, type LedgerEntry, type LedgerEvent } from "../../core/ledger.ts";
-import { fold, type State } from "../../core/state.ts";
+import type { State } from "../../core/state.ts";
 import type { Database } from "./schema.ts";
 
 export type Decision = (state: State) => LedgerEvent[] | Promise<LedgerEvent[]>;

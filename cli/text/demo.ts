@@ -4,11 +4,13 @@ import { rollbackText } from "./rollback.ts";
 import { cycleText } from "./run.ts";
 
 export function demoText({ cycles, rollback, restore, about, dir }: DemoResult): string {
+  // After `npm run demo` in a clone, the command is not on PATH.
+  const ratchet = process.env.npm_lifecycle_event ? "npx ratchet" : "ratchet";
   return paragraphs(
     ...cycles.map(cycleText),
     rollback && lines("$ ratchet rollback", rollbackText({ ...rollback, delivered: true })),
     restore && lines(`$ ratchet rollback ${restore.live}`, rollbackText({ ...restore, delivered: true })),
     about,
-    `Next: cd ${dir}, then ratchet patches, ratchet show live or ratchet verify`,
+    `Next: cd ${dir}, then ${ratchet} patches, ${ratchet} show live or ${ratchet} verify`,
   );
 }

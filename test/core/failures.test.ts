@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { failuresSection, harnessSection, recordSection } from "../../activities/brief.ts";
-import { failureOf, findingsBySignal, isQuoted, pickFailures } from "../../core/failures.ts";
+import { failureOf, findingsBySignal, isQuoted, pickFailures, withUnexplained } from "../../core/failures.ts";
 import { casesOf } from "../support/suites.ts";
 
 const failing = (each, { reason = "expected x", ending = "answered", ...trace } = {}) =>
@@ -68,4 +68,14 @@ test("invariant 9: text of a case or a file cannot pass for a part of a prompt",
   expect(
     harnessSection(new Map([["a.md", { content: Buffer.from(text), executable: false }]]), undefined).text,
   ).toContain(`\`\`\`\`\n${text}\n\`\`\`\``);
+});
+
+test("blaming the grader for one failure does not excuse the others", () => {
+  const failures = casesOf(3).map((each) => failing(each));
+  const excuse = (some) => [{ blame: "grader", evidence: some.map(({ trial }) => ({ trial })) }];
+  expect(withUnexplained(excuse(failures.slice(0, 1)), failures, failures)).toMatchObject([
+    { blame: "grader" },
+    { blame: "harness", evidence: { length: 2 } },
+  ]);
+  expect(withUnexplained(excuse(failures), failures, failures)).toHaveLength(1);
 });

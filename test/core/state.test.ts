@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { fold } from "../../core/fold.ts";
 import { outcomeOf } from "../../core/outcome.ts";
-import { cycleOf, fold } from "../../core/state.ts";
+import { cycleOf } from "../../core/state.ts";
 
 const stateAfter = (...decisions) =>
   fold(
