@@ -71,6 +71,7 @@ async function examine(project: Project, observer: Observer) {
     cases: { train: sizeOf("train"), holdout: sizeOf("holdout"), sealed: sizeOf("sealed") },
     sandbox: snapshot.sandbox,
     model: config.model?.name ?? null,
+    proposes: hasProposer(config),
     editable,
     trial,
     forecast: cost.whole,

@@ -70,6 +70,9 @@ export function validationText({ ok, warnings, details }: Omit<Validation, "exit
       ["provable", gain !== null && `${points(gain)} or more; a noisy agent needs a larger gain`],
     ]),
     warnings.map((warning) => `Note: ${warning}`).join("\n"),
-    lines(details.replay && REPLAY_NOTE, ok && "All is in order. Next: ratchet eval, then ratchet run"),
+    lines(
+      details.replay && REPLAY_NOTE,
+      ok && `All is in order. Next: ratchet eval, then ratchet ${details.proposes ? "run" : "submit FILE"}`,
+    ),
   );
 }
