@@ -79,11 +79,12 @@ export async function evaluate(project: Project, options: EvalOptions, observer:
     ...withStatus("error"),
     ...withStatus("fail").filter(({ split }) => split === "train" || options.split),
   ];
+  const overall = scoreOf(side, cases, results, splits.join(" and "));
   return {
     ref,
-    ...scoreOf(side, cases, results, splits.join(" and ")),
+    ...overall,
     /** The cases that the score rests on; one with nothing but errors is not among them. */
-    scored: scoreOf(side, cases, results, "").cases,
+    scored: overall.cases,
     cases: cases.length,
     splits: splits.map((split) => scoreOf(side, inSplit(cases, split), results, split)),
     trials: trials.length,

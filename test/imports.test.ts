@@ -1,22 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
+import { folderWith } from "./support/folder-with.ts";
 
 const script = fileURLToPath(new URL("../scripts/check-imports.mjs", import.meta.url));
 const check = (...args: string[]) => spawnSync(process.execPath, [script, ...args], { encoding: "utf8" });
-
-function treeWith(files: Record<string, string>): string {
-  const root = mkdtempSync(join(tmpdir(), "ratchet-imports-"));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
-  }
-  return root;
-}
 
 it("finds that the repository's imports run one way", () => {
   expect(check()).toMatchObject({ stderr: "", status: 0 });
@@ -38,13 +26,13 @@ it.each([
   ["cli/a.ts", 'await import("../adapters/a.ts");'],
   ["cli/a.ts", "import {{"],
 ])("names the file and line when %s has %s", (path, line) => {
-  const { status, stderr } = check(treeWith({ [path]: `// First line.\n${line}\n` }));
+  const { status, stderr } = check(folderWith({ [path]: `// First line.\n${line}\n` }));
   expect(stderr).toContain(`${path}:2: `);
   expect(status).toBe(1);
 });
 
 it("allows imports downwards, types between workflows and activities, and text that only looks like an import", () => {
-  const root = treeWith({
+  const root = folderWith({
     "cli/a.ts": 'import "../service/a.ts"; import "../core/a.ts"; import "node:fs";',
     "service/a.ts": 'import "../workflows/a.ts"; import "../activities/a.ts"; import "../adapters/a.ts";',
     "workflows/a.ts": 'import "@temporalio/workflow"; import "./b.ts"; import type { A } from "../activities/a.ts";',
@@ -55,5 +43,5 @@ it("allows imports downwards, types between workflows and activities, and text t
 });
 
 it("fails on a root that holds no source", () => {
-  expect(check(treeWith({})).status).toBe(1);
+  expect(check(folderWith({})).status).toBe(1);
 });

@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { RatchetError } from "../../core/errors.ts";
 import { clip, oneLine } from "../../core/format.ts";
 import { findProgram } from "../programs/find.ts";
+import { kill } from "../sandbox/reaper.ts";
 
 const START_WITHIN_MS = 60_000;
 
@@ -36,11 +37,7 @@ export async function clearLocalServer(group: number, file: string): Promise<voi
     () => ({ stdout: "" }),
   );
   const ours = stdout.split("\n").some((line) => Number.parseInt(line, 10) === group && line.includes(file));
-  try {
-    if (ours) process.kill(-group, "SIGKILL");
-  } catch {
-    // It went by itself meanwhile.
-  }
+  if (ours) kill(-group);
 }
 
 /** Temporal's development server, on loopback, keeping its state in `file`. */
