@@ -7,7 +7,11 @@ const rank = ({ moduleId }) =>
   FIRST.findIndex((pattern) => pattern.test(moduleId.slice(moduleId.lastIndexOf("/test/"))));
 
 /** Loading the source is most of these files' time, and none minds what another leaves in the environment, so they share their processes. */
-const SHARING = ["test/{core,service,adapters/traces,adapters/graders}/**/*.test.ts", "test/adapters/gateway*.test.ts"];
+const SHARING = [
+  "test/{core,properties,service,adapters/traces,adapters/graders}/**/*.test.ts",
+  "test/adapters/gateway*.test.ts",
+  "test/stored/projects.test.ts",
+];
 
 class SlowFirst extends BaseSequencer {
   async sort(files) {

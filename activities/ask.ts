@@ -20,7 +20,8 @@ export interface Asker {
   position: number;
 }
 
-export interface Question<T> extends Pick<StructuredOptions<T>, "user" | "schema" | "review" | "temperature"> {
+export interface Question<T>
+  extends Pick<StructuredOptions<T>, "user" | "schema" | "review" | "temperature" | "takesPart"> {
   /** Default: the prompt of the role. */
   system?: string;
 }
@@ -54,7 +55,9 @@ export async function askOnce<T>(
   const exact = `${markOf(asker)}:${hashOf([system, user])}`;
   const stored = (await read<T>(store, exact))?.answer;
   const holds = stored && !("value" in stored && review?.(stored.value));
-  const answer = holds ? stored : await send({ ...question, system });
+  let answer = holds ? stored : await send({ ...question, system });
+  // One call that hangs must not cost the cycle a patch. A model that is just too slow gets no third try.
+  if (!holds && "problem" in answer && answer.timedOut) answer = await send({ ...question, system });
   const hash = await store.blobs.putJson({ system, user, answer } satisfies Asked<T>);
   for (const mark of [exact, markOf(asker)]) await store.marks.swap(mark, await store.marks.get(mark), hash);
   return answer;
@@ -89,7 +92,10 @@ export async function askOver<T>(
   throwIfFatal(fault);
   const answer = await asking.catch((error: unknown) => {
     if (!timeout.aborted) throw error;
-    return { problem: `It had not answered after ${duration(config.proposer.timeout)} (proposer.timeout).` };
+    return {
+      problem: `It had not answered after ${duration(config.proposer.timeout)} (proposer.timeout).`,
+      timedOut: true,
+    };
   });
   if (fault?.kind === "provider" && "problem" in answer) throw new ModelDown(fault.message);
   return answer;

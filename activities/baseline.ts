@@ -33,7 +33,9 @@ export async function sync({
   const state = await decide("base", (now) => [
     { type: "cycle-based", cycle: cycle.id, resumesTest: kind === "run" && Boolean(unfinishedTest(now, snapshot)) },
   ]);
-  return { search: kind !== "gate" && !cycleOf(state, cycle.id).resumesTest };
+  // A workflow that starts from the top must not take up a search that was cut short: the gate may have the stack by now.
+  const { resumesTest, cutShort } = cycleOf(state, cycle.id);
+  return { search: kind !== "gate" && !resumesTest && !cutShort };
 }
 
 /**

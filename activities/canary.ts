@@ -5,7 +5,6 @@ import { type Canary, deadlineOf, runningCanary } from "../core/production/canar
 import { endingEvents } from "../core/production/ending.ts";
 import { type Reading, readTraffic } from "../core/production/reading.ts";
 import { verdictOn } from "../core/production/verdict.ts";
-import { updateMirror } from "./mirror.ts";
 
 const PAUSE_MS = { least: 1000, most: 60_000 };
 /** A reading that took longer than this is kept for a while, so that heavy traffic is read a twentieth of the time. */
@@ -48,6 +47,7 @@ export async function lookAtCanary(
       ? endingEvents(state, canary, verdict, await settings(), { message: verdict.reason })
       : [],
   );
-  await updateMirror(project);
+  // `status` reads a canary, and has no need of git.
+  await (await import("./mirror.ts")).updateMirror(project);
   return null;
 }

@@ -3,6 +3,7 @@ import type { Project } from "../adapters/project.ts";
 import { type Amount, BudgetExhausted, limitsOf } from "../core/budget.ts";
 import type { RatchetError } from "../core/errors.ts";
 import type { LedgerEvent } from "../core/ledger.ts";
+import { fillSlots } from "../core/look-ahead.ts";
 import type { Cycle } from "../core/records.ts";
 import type { Snapshot } from "../core/snapshot.ts";
 import { cycleOf, liveOf, type State } from "../core/state.ts";
@@ -84,14 +85,16 @@ export async function cycleContext(dependencies: Dependencies, id: string) {
   async function order(step: Wanted, phase: Phase, label: string): Promise<Turn> {
     await mayGoOn(phase);
     const cycleTrials = await store.trials.countIn(id);
-    if (cycleTrials + step.run.length > limits(phase).trials) throw new BudgetExhausted("trials");
+    const room = limits(phase).trials - cycleTrials;
+    if (step.run.length > room) throw new BudgetExhausted("trials");
     const workers = await store.leases.count("worker");
-    const spare = shared ? Math.floor(step.run.length / TRIALS_A_SPARE_LANE) : 0;
-    const lanes = Math.min(Math.max(1, workers) + spare, step.run.length, MOST_LANES);
+    const run = fillSlots(step, Math.max(1, workers) * snapshot.config.concurrency, room);
+    const spare = shared ? Math.floor(run.length / TRIALS_A_SPARE_LANE) : 0;
+    const lanes = Math.min(Math.max(1, workers) + spare, run.length, MOST_LANES);
     if (lanes > 1) await store.claims.clear();
     const trials = { done: step.done, total: step.total, cycleTrials };
     await store.progress.set(id, { label: workers ? label : `${label}, once a \`ratchet worker\` is up`, trials });
-    const batch: Batch = { trials: step.run, phase, lanes, setting: settingOf(dir, snapshot.config) };
+    const batch: Batch = { trials: run, phase, lanes, setting: settingOf(dir, snapshot.config) };
     return { batch: await store.blobs.putJson(batch), lanes };
   }
 

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { packageVersion, promptFile } from "../adapters/package.ts";
+import { inPieces } from "../adapters/store/dialect.ts";
 import type { Store } from "../adapters/store/store.ts";
 import {
   type Grounded,
@@ -11,7 +12,7 @@ import {
   jsonDigest,
   mayRunAgain,
   type Release,
-  sealsOf,
+  traceDigest,
   trialDigest,
 } from "../core/audit/grounds.ts";
 import { RULE } from "../core/evidence.ts";
@@ -39,11 +40,13 @@ export async function groundsIn({ blobs }: Store, entries: readonly LedgerEntry[
 
 /** A store that notes what one step reads of all that can change, so that its decision can commit to it. */
 export function watchReading(real: Store, cycle: string, seen: number) {
-  const trials = new Map<string, Trial>();
+  // With repeats: most steps decide nothing, and sorting those out as they come would be wasted.
+  const read: Trial[] = [];
+  const opened = new Set<string>();
   const imported: Grounds["imported"] = {};
   let splits: unknown;
   function noted<Found extends Trial | undefined>(trial: Found): Found {
-    if (trial) trials.set(trial.id, trial);
+    if (trial) read.push(trial);
     return trial;
   }
 
@@ -57,7 +60,7 @@ export function watchReading(real: Store, cycle: string, seen: number) {
       },
       async get(id) {
         const found = await real.trials.get(id);
-        noted(found?.trial);
+        if (noted(found?.trial)) opened.add(id);
         return found;
       },
     },
@@ -87,27 +90,46 @@ export function watchReading(real: Store, cycle: string, seen: number) {
       for (const ref of trialsOf(tree, cases, repeatNumbers.gate(number, repeats))) stored(ref);
   }
 
+  /** The seals of the trials that were read, without those that the cycle's earlier decisions hold. */
+  async function sealsAfter(entries: readonly LedgerEntry[]): Promise<Grounds["trials"]> {
+    const trials = new Map<string, Trial>();
+    for (const trial of read) trials.set(trial.id, trial);
+    const unsealed = new Map([...trials].map(([id, trial]) => [id, { trial, row: trialDigest(trial), held: false }]));
+    for (const entry of unsealed.size ? entries : []) {
+      const [grounds] = isOfCycle(entry, cycle) ? await groundsIn(real, [entry], cycle) : [];
+      for (const [id, [row]] of Object.entries(grounds?.trials ?? {})) {
+        const now = unsealed.get(id);
+        if (now) now.held = now.row === row;
+      }
+    }
+    const isFleeting = mayRunAgain(trials.values());
+    const seals: Grounds["trials"] = {};
+    for (const piece of inPieces(
+      [...unsealed.values()].filter(({ held }) => !held),
+      TRACES_A_BREATH,
+    )) {
+      await breathe();
+      const traces = await real.trials.traceDigests(piece.map(({ trial }) => trial.id));
+      for (const { trial, row } of piece) {
+        const trace = traces.get(trial.id) ?? traceDigest(undefined);
+        seals[trial.id] = isFleeting(trial) ? [row, trace, trial] : [row, trace];
+      }
+    }
+    return seals;
+  }
+
   /** The events of a decision, of which the first now names its grounds. */
   async function ground([first, ...rest]: LedgerEvent[], now: State, snapshot: Snapshot): Promise<Grounded[]> {
     if (!first) return [];
     if (first.type === "test-closed") await readWholeTest(now, first.test, snapshot);
     const entries = (await real.ledger.entries()).filter(({ revision }) => revision <= now.revision);
-    const earlier = sealsOf(await groundsIn(real, entries, cycle));
-    const isFleeting = mayRunAgain(trials.values());
-    const seals: Grounds["trials"] = {};
-    for (const [index, [id, trial]] of [...trials].entries()) {
-      if (index % TRACES_A_BREATH === 0) await breathe();
-      const row = trialDigest(trial);
-      if (earlier.get(id)?.[0] === row) continue;
-      const trace = jsonDigest((await real.trials.get(id))?.trace ?? null);
-      seals[id] = isFleeting(trial) ? [row, trace, trial] : [row, trace];
-    }
     const grounds: Grounds = {
       ratchetGrounds: 1,
       after: { revision: now.revision, hash: entries.at(-1)?.hash ?? "" },
       seen,
       release: thisRelease(),
-      trials: seals,
+      trials: await sealsAfter(entries),
+      opened: [...opened],
       imported,
       splits: splits ? await real.blobs.putJson(splits) : undefined,
     };

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { isWithin } from "../adapters/folder/names.ts";
+import { liesIn } from "../adapters/folder/names.ts";
 import { readFolder } from "../adapters/folder/read.ts";
 import type { Project } from "../adapters/project.ts";
 import { InputError } from "../core/errors.ts";
@@ -32,7 +32,7 @@ async function refuseAnotherAgent(project: Project, sources: Sources): Promise<v
 function withoutTasks(tree: Tree): Tree {
   const folders = [...tree.keys()].filter((path) => path.endsWith("/task.toml")).map(dirname);
   const tasks = folders.filter((folder) => tree.has(`${folder}/instruction.md`) && tree.has(`${folder}/tests/test.sh`));
-  return tasks.length ? new Map([...tree].filter(([path]) => !tasks.some((task) => isWithin(task, path)))) : tree;
+  return tasks.length ? new Map([...tree].filter(([path]) => !tasks.some((task) => liesIn(path, task)))) : tree;
 }
 
 /** The harness folder as it is now, without the files that would give the answers away. */
@@ -48,7 +48,7 @@ export async function readHarness(project: Project, sources: Sources) {
     ...(config.recording ? [config.recording.file] : []),
   ];
   const never = files.map((file) => resolve(project.dir, file));
-  const task = never.find((folder) => isWithin(folder, dir) && existsSync(join(folder, "task.toml")));
+  const task = never.find((folder) => liesIn(dir, folder) && existsSync(join(folder, "task.toml")));
   if (task) {
     throw new InputError(
       `harness.path (${path}) lies in the Harbor task ${task}, whose files the harness must not see. Move the task into a folder of its own.`,

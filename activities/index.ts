@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
 import { ApplicationFailure, Context } from "@temporalio/activity";
+import { DiskFull, foldersOf, fullAmong, fullDiskBehind } from "../adapters/disk.ts";
 import { StoreUnreachable } from "../adapters/store/dialect.ts";
 import { BudgetExhausted } from "../core/budget.ts";
 import { messageOf, RatchetError } from "../core/errors.ts";
@@ -42,10 +43,14 @@ export function createActivities(dependencies: Dependencies) {
       const heartbeat = setInterval(() => temporal.heartbeat(faults), HEARTBEAT_MS);
       try {
         return await step(await cycleContext(dependencies, cycle), ...rest);
-      } catch (error) {
+      } catch (thrown) {
+        const folders = foldersOf(dependencies.project);
+        const error = thrown instanceof Stopped ? thrown : (fullDiskBehind(thrown, folders) ?? thrown);
+        // A host stops for a disk that stays full, and leaves its cycle open.
+        const noRoom = error instanceof DiskFull && !dependencies.guest && fullAmong(folders);
         const cutOff = temporal.cancellationSignal.aborted;
         if (cutOff && !dependencies.drain.aborted) throw error;
-        if (cutOff || error instanceof StoreUnreachable) {
+        if (cutOff || noRoom || error instanceof StoreUnreachable) {
           dependencies.log.warn({ cycle, step: step.name, err: error }, "step interrupted");
           throw ApplicationFailure.create({ message: messageOf(error), nextRetryDelay: "1s" });
         }
@@ -55,7 +60,7 @@ export function createActivities(dependencies: Dependencies) {
           error,
           dependencies.guest ? `the log of the worker on ${hostname()}` : ".ratchet/host.log",
         );
-        const retry = (!foreseen || error instanceof Outage) && faults + 1 < ATTEMPTS;
+        const retry = (!foreseen || error instanceof Outage || error instanceof DiskFull) && faults + 1 < ATTEMPTS;
         temporal.heartbeat(faults + 1);
         throw ApplicationFailure.create({ message: ending.reason, nonRetryable: !retry, details: [ending] });
       } finally {

@@ -4,7 +4,7 @@ import { openLog } from "../adapters/log.ts";
 import type { Project } from "../adapters/project.ts";
 import { historyOf, versionRef } from "../core/history.ts";
 
-export const mirrorDir = (project: Project) => join(project.stateDir, "harness.git");
+export const mirrorDir = (project: Pick<Project, "stateDir">) => join(project.stateDir, "harness.git");
 
 /** The private git repository, and what the ledger says that it should hold. */
 export async function mirrorOf(project: Project) {

@@ -1,4 +1,5 @@
-import { promptRoom } from "../core/config/proposer.ts";
+import { promptRoom, proposesGuided } from "../core/config/proposer.ts";
+import { nextWaiting } from "../core/fold/proposing.ts";
 import { clip, oneLine } from "../core/format.ts";
 import type { LedgerEvent } from "../core/ledger.ts";
 import { changeLines } from "../core/patch/changes.ts";
@@ -12,6 +13,7 @@ import type { CycleContext } from "./cycle-context.ts";
 import { updateMirror } from "./mirror.ts";
 import { briefFor, type Plan } from "./proposers/briefing.ts";
 import { commandProposer } from "./proposers/command.ts";
+import { guidedAttempt } from "./proposers/guided.ts";
 import { modelProposer } from "./proposers/model.ts";
 import { FIRST_REPAIR_SLOT, planPatch, planRepair } from "./proposers/plan.ts";
 import type { Attempt, Task } from "./proposers/proposer.ts";
@@ -62,8 +64,9 @@ async function takeSubmission(context: CycleContext, request: { diff: string; ti
 /** Asks once. A prompt that the model's context does not take is made smaller, and edits that do not apply get their repair. */
 async function attempt(context: CycleContext, plan: Plan, room = promptRoom(context.config.proposer)): Promise<Asked> {
   const task = await briefFor(context, plan, room);
-  const proposer = context.config.proposer.command ? commandProposer : modelProposer;
-  const made = await proposer(context, task);
+  const { proposer } = context.config;
+  const guided = proposesGuided(proposer) ? await guidedAttempt(context, task) : undefined;
+  const made = guided ?? (await (proposer.command ? commandProposer : modelProposer)(context, task));
   if ("none" in made && made.tooLong && room / 2 >= LEAST_ROOM) return attempt(context, plan, room / 2);
   if (!("slip" in made) || plan.repair) return { task, made, repair: plan.repair };
 
@@ -128,14 +131,10 @@ async function askProposer(context: CycleContext): Promise<boolean> {
 export async function propose(context: CycleContext): Promise<{ patch?: string; more: boolean }> {
   const { cycle, project, store } = context;
   const submitted = cycle.request.kind === "submit" ? cycle.request : undefined;
-  const waiting = (state: State) =>
-    [...state.patches.values()].find((patch) => patch.status === "proposed" && (!submitted || patch.cycle === cycle.id))
-      ?.id;
-
   let more = false;
   if (submitted) await takeSubmission(context, submitted);
-  else if (!waiting(context.state)) more = await askProposer(context);
+  else if (!nextWaiting(context.state, cycle)) more = await askProposer(context);
   await updateMirror(project);
-  const patch = waiting(await store.ledger.state());
+  const patch = nextWaiting(await store.ledger.state(), cycle);
   return { patch, more: more || patch !== undefined };
 }

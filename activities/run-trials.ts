@@ -1,8 +1,22 @@
+import { tmpdir } from "node:os";
+import { fullDiskBehind } from "../adapters/disk.ts";
 import { StoreUnreachable } from "../adapters/store/dialect.ts";
 import { RatchetError } from "../core/errors.ts";
+import type { Trial } from "../core/trial.ts";
 import { withAccount } from "./account.ts";
-import type { Batch, CycleContext } from "./cycle-context.ts";
+import { type Batch, type CycleContext, Stopped } from "./cycle-context.ts";
 import { runBatch } from "./lab/batch.ts";
+
+/** Errors count as progress, so whoever watches is told of them long before an outage ends the cycle. */
+function firstErrorTeller({ store, cycle }: CycleContext) {
+  let told = false;
+  return async ({ status, reason }: Trial) => {
+    if (told || status !== "error") return;
+    told = true;
+    const activity = await store.progress.get(cycle.id);
+    if (activity) await store.progress.set(cycle.id, { ...activity, error: reason });
+  };
+}
 
 /**
  * Runs one lane of a batch. Lanes claim trials one at a time, so a faster worker takes more. `left` means that this
@@ -17,10 +31,11 @@ export async function runTrials(context: CycleContext, batchId: string, lane = 0
     const attend = await guest?.admit(cycle, batch);
     const lab = await context.labOf(cycle);
     const whole = await withAccount(context, batch.phase, (account) =>
-      runBatch(lab, batch.trials, account, undefined, { claim, drain, attend }),
+      runBatch(lab, batch.trials, account, firstErrorTeller(context), { claim, drain, attend }),
     );
     return whole ? "done" : "left";
-  } catch (error) {
+  } catch (thrown) {
+    const error = thrown instanceof Stopped ? thrown : (fullDiskBehind(thrown, [tmpdir()]) ?? thrown);
     if (!guest || !(error instanceof RatchetError) || error instanceof StoreUnreachable) throw error;
     await guest.standDown(cycle, error);
     return "left";

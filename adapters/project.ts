@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { InputError, messageOf, RatchetError } from "../core/errors.ts";
 import { readEnv } from "./config/env.ts";
@@ -18,14 +18,14 @@ export interface Project {
   close(): Promise<void>;
 }
 
-type Place = Pick<Project, "configFile" | "dir" | "stateDir">;
+export type Place = Pick<Project, "configFile" | "dir" | "stateDir">;
 
-function placeOf(file: string): Place {
+export function placeOf(file: string): Place {
   const configFile = resolve(file);
   return { configFile, dir: dirname(configFile), stateDir: join(dirname(configFile), ".ratchet") };
 }
 
-function databaseUrl({ dir, stateDir }: Place): string | undefined {
+export function databaseUrl({ dir, stateDir }: Place): string | undefined {
   try {
     return readEnv(dir).RATCHET_DATABASE_URL?.trim();
   } catch (error) {
@@ -38,10 +38,12 @@ function databaseUrl({ dir, stateDir }: Place): string | undefined {
 
 const openPostgres = async (url: string) => (await import("./store/postgres.ts")).openPostgres(url);
 
-function makeStateDir({ dir, stateDir }: Place): void {
+export function makeStateDir({ dir, stateDir }: Place): void {
   try {
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-    if (!existsSync(join(stateDir, ".gitignore"))) writeFileSync(join(stateDir, ".gitignore"), "*\n");
+    // A kill or a full disk may have left it empty.
+    const ignore = join(stateDir, ".gitignore");
+    if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, "*\n");
   } catch (error) {
     throw new RatchetError(
       `Ratchet keeps its state in ${stateDir}, and cannot write there: ${messageOf(error)}. Make ${dir} writable.`,
@@ -49,14 +51,14 @@ function makeStateDir({ dir, stateDir }: Place): void {
   }
 }
 
-async function openShared(place: Place, url: string): Promise<Project> {
+async function openShared(place: Place, url: string, say: (line: string) => void): Promise<Project> {
   const db = await openPostgres(url);
   const store = createStore(db);
   const { label } = parseDatabaseUrl(url);
   const vet = async () =>
     readEnv(place.dir).RATCHET_SAME_AGENT === "1" ||
     (await import("./same-agent.ts")).isSameAgent(place.configFile, store, label);
-  const tryToJoin = () => joinDatabase({ ...place, db, label }, vet, (line) => process.stderr.write(`${line}\n`));
+  const tryToJoin = () => joinDatabase({ ...place, db, label }, vet, say);
   const joined = await tryToJoin().catch(async (error: unknown) => {
     await store.close();
     throw error;
@@ -72,10 +74,14 @@ async function openShared(place: Place, url: string): Promise<Project> {
 export interface Opening {
   /** Traces need no config, so their commands may begin a store in any folder. */
   anywhere?: boolean;
+  /** Told when the history moves into a shared database. Default: stderr. */
+  say?: (line: string) => void;
 }
 
+const toStderr = (line: string) => void process.stderr.write(`${line}\n`);
+
 /** Opens the store without needing the config, so that a broken config never stands in the way of a rollback. */
-export async function openProject(file: string, { anywhere }: Opening = {}): Promise<Project> {
+export async function openProject(file: string, { anywhere, say = toStderr }: Opening = {}): Promise<Project> {
   const place = placeOf(file);
   const signs = [place.configFile, anywhere ? place.dir : sqliteFile(place.stateDir)];
   if (!signs.some(existsSync) && !hasMoved(place.stateDir)) {
@@ -85,7 +91,7 @@ export async function openProject(file: string, { anywhere }: Opening = {}): Pro
   }
   makeStateDir(place);
   const url = databaseUrl(place);
-  if (url) return openShared(place, url);
+  if (url) return openShared(place, url, say);
   refuseIfMoved(place.stateDir);
   const store = createStore(await openSqlite(sqliteFile(place.stateDir)));
   return { ...place, store, shared: false, close: () => store.close() };

@@ -11,7 +11,9 @@ import { triage } from "../dist/core/traces/signals/triage.js";
 const [TOP, NEAR] = [0.2, 2];
 
 if (!process.env.RATCHET_DATA) {
-  console.error("Set RATCHET_DATA to the folder with traces/tau-bench and labelled/agentrx-tau. See docs/signals.md.");
+  console.error(
+    "Set RATCHET_DATA to the folder with traces/tau-bench and labelled/agentrx-tau. See docs/benchmarks.md.",
+  );
   process.exit(2);
 }
 

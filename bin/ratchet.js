@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-import "../dist/app/cli.js";
+require("../dist/app/start.cjs");

@@ -14,7 +14,7 @@ export const inProject = <T>(command: Command, use: (project: Project) => Promis
   withProject(sharedOptions(command).config, use);
 
 export async function watched<T>(work: (observer: Observer) => Promise<T>): Promise<T> {
-  const observer = watchOnTerminal();
+  const observer = await watchOnTerminal();
   try {
     return await work(observer);
   } finally {
@@ -25,7 +25,16 @@ export async function watched<T>(work: (observer: Observer) => Promise<T>): Prom
 /** Tells of progress, on stderr. */
 export const say = (line: string) => printLine(process.stderr, line);
 
-export const printJson = (value: unknown) => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+const ITEMS_A_WRITE = 200;
+
+/** A long list is written in parts, so that its text is never in memory all at once. */
+export function printJson(value: unknown): void {
+  const write = (text: string) => void process.stdout.write(text);
+  const items = Array.isArray(value) ? value : [];
+  for (let from = 0; from < items.length; from += ITEMS_A_WRITE)
+    write((from ? "," : "[") + JSON.stringify(items.slice(from, from + ITEMS_A_WRITE), null, 2).slice(1, -2));
+  write(items.length ? "\n]\n" : `${JSON.stringify(value, null, 2)}\n`);
+}
 
 /** Prints a result as one JSON document, or as text. */
 export function print<T>(command: Command, result: T, text: (result: T) => string): void {

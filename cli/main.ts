@@ -13,6 +13,7 @@ import { addServeCommand } from "./commands/serve.ts";
 import { addSetupCommands } from "./commands/setup.ts";
 import { addTraceCommands } from "./commands/traces.ts";
 import { addTrainingCommands } from "./commands/training.ts";
+import { addUpkeepCommands } from "./commands/upkeep.ts";
 import { addViewCommands } from "./commands/view.ts";
 import { addWorkerCommand } from "./commands/worker.ts";
 import { printLine } from "./terminal.ts";
@@ -40,15 +41,14 @@ const GROUPS = [
   addServeCommand,
   addScheduleCommands,
   addWorkerCommand,
+  addUpkeepCommands,
 ];
 for (const add of GROUPS) add(program);
 
 // A reader such as `head` may leave early.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-try {
-  await program.parseAsync();
-} catch (error) {
+function fail(error: unknown): void {
   const usage = error instanceof CommanderError;
   const exitCode = usage ? (error.exitCode === 0 ? 0 : 2) : error instanceof RatchetError ? error.exitCode : 1;
   const message =
@@ -60,3 +60,11 @@ try {
   if (exitCode !== 0 && process.argv.includes("--json")) printJson({ error: { message, exitCode } });
   process.exitCode = exitCode;
 }
+
+// The bundle is a script, which cannot await. One that is left waiting for nothing must not pass for a success.
+const stall = () => fail(new Error("the command stopped before it was done"));
+process.once("beforeExit", stall);
+program
+  .parseAsync()
+  .catch(fail)
+  .finally(() => process.off("beforeExit", stall));

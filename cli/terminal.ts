@@ -1,4 +1,3 @@
-import { createLogUpdate } from "log-update";
 import { duration } from "../core/format.ts";
 import type { Observer, Progress } from "../service/observer.ts";
 import { spendText } from "./text/spend.ts";
@@ -18,8 +17,10 @@ export function inert(text: string): string {
 export const printLine = (stream: NodeJS.WriteStream, text: string) => void stream.write(`${inert(text)}\n`);
 
 /** Shows long work on stderr. The first Ctrl-C stops the spending; a second one leaves at once. */
-export function watchOnTerminal(): Observer & { close(): void } {
-  const live = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
+export async function watchOnTerminal(): Promise<Observer & { close(): void }> {
+  const live = process.stderr.isTTY
+    ? (await import("log-update")).createLogUpdate(process.stderr, { showCursor: true })
+    : undefined;
   const stop = new AbortController();
   let shownAt = performance.now();
   let step: { label: string; at: number; done: number } | undefined;

@@ -13,6 +13,8 @@ const QUARTER_HOUR = 15 * 60_000;
 
 /** The instant at which the calendar day or month of `now` began in a time zone. */
 export function periodStart(period: Period, now: Date, timeZone: string): Date {
+  // This spares `status` the loading of the time zones.
+  if (timeZone === "UTC") return new Date(now.toISOString().slice(0, period === "perDay" ? 10 : 7));
   const day = period === "perDay" ? "numeric" : undefined;
   const { format } = new Intl.DateTimeFormat("en", { timeZone, month: "numeric", day });
   // Every zone's midnight falls on a quarter of an hour, also where the clocks change at midnight.

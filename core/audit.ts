@@ -1,3 +1,4 @@
+import { figureProblems } from "./audit/figures.ts";
 import type { Case } from "./case.ts";
 import { RULE, weigh } from "./evidence.ts";
 import { GUARD_VERSION } from "./guardrails.ts";
@@ -62,7 +63,7 @@ const figuresOf = ({ differences, costs, cost, train, passed, guardrails = [] }:
 });
 
 /** Works a certificate of any policy out again, from its own figures and from the stored trials. */
-export function certificateProblems(test: GateTest, cases: Case[], results: Measured): string[] {
+export function certificateProblems(test: GateTest, cases: Case[], results: Measured, grounded = false): string[] {
   const { verdict, number } = test;
   if (!verdict) return [];
   if (isNewer(test)) return [`Certificate ${number} is by a newer rule. Upgrade Ratchet to check it.`];
@@ -76,5 +77,7 @@ export function certificateProblems(test: GateTest, cases: Case[], results: Meas
   const [part] =
     Object.entries(figuresOf(again.verdict)).find(([key, now]) => canonicalJson(now) !== canonicalJson(stored[key])) ??
     [];
-  return part ? [`The stored trials do not give the ${part} of certificate ${number}.`] : [];
+  return part
+    ? [`The stored trials do not give the ${part} of certificate ${number}.`]
+    : figureProblems(test, again.verdict, grounded);
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Evals } from "./config/evals.ts";
 import { Gate } from "./config/gate.ts";
+import { Gc } from "./config/gc.ts";
 import { Harness } from "./config/harness.ts";
 import { AgentModel, Model } from "./config/model.ts";
 import { Canary, Trigger } from "./config/production.ts";
@@ -39,6 +40,7 @@ export const Config = z.strictObject({
   ),
   hooks: Hooks.optional().describe("Your own deploy scripts, run in this file's folder."),
   pr: PullRequests.prefault({}).describe("Where `ratchet pr` opens pull requests."),
+  gc: Gc.optional().describe("Which traces `ratchet gc` and `ratchet serve` prune. Default: none."),
   recording: z
     .strictObject({ file: text, mode: z.enum(["record", "replay"]) })
     .optional()

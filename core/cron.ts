@@ -54,8 +54,9 @@ export function nextRuns(timing: Timing, timezone: string, after: Date, count: n
     const last = Math.floor(after.getTime() / timing.everyMs);
     return Array.from({ length: count }, (_, index) => new Date((last + index + 1) * timing.everyMs));
   }
+  const zone = timezone === "UTC" ? { utcOffset: 0 } : { timezone };
   const times = timing.expressions.flatMap((expression) =>
-    new Cron(expression, { timezone, domAndDow: true, sloppyRanges: true }).nextRuns(count, after).map(Number),
+    new Cron(expression, { ...zone, domAndDow: true, sloppyRanges: true }).nextRuns(count, after).map(Number),
   );
   return [...new Set(times)]
     .sort((a, b) => a - b)
@@ -65,6 +66,7 @@ export function nextRuns(timing: Timing, timezone: string, after: Date, count: n
 
 /** The zone in the letter case that Temporal knows it by. */
 export function parseTimezone(written: string): string {
+  if (written === "UTC") return written;
   try {
     const { timeZone } = new Intl.DateTimeFormat("en", { timeZone: written }).resolvedOptions();
     // For some zones the runtime answers with an old name, which a server may no longer have.

@@ -48,7 +48,7 @@ export function tellsOfHeldOut(text: string, cases: Case[]): boolean {
     /^[\p{L}\p{N}_-]+$/u.test(id) ? !/^\d{1,2}$/.test(id) && words.has(id.toLowerCase()) : text.includes(id);
   if (cases.some((each) => each.split !== "train" && named(each))) return true;
   const after = new Map([["reason.txt", { content: Buffer.from(text), executable: false }]]);
-  return copiedCases({ before: new Map(), after, cases, editable: undefined, secrets: [], earlier: [] }).heldOut;
+  return copiedCases({ before: new Map(), after, cases }).heldOut;
 }
 
 /** A case can join the holdout after a brief or a patch has quoted it: a production trace that became a case, for one. */

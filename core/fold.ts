@@ -1,4 +1,5 @@
 import { debit, FULL_BUDGET } from "./error-budget.ts";
+import { copyOf } from "./fold/copy.ts";
 import { afterReview, awaitApproval, lapse, makeVersion, outdate, replaceLive, touch, unstage } from "./fold/live.ts";
 import { applyMeasures, noMeasures } from "./fold/measures.ts";
 import { applyMining, noMining } from "./fold/mining.ts";
@@ -30,15 +31,25 @@ export function fold(entries: readonly LedgerEntry[]): State {
     tests: [],
     errorBudget: FULL_BUDGET,
   };
-  for (const { revision, events, at } of entries) {
-    state.revision = revision;
-    for (const event of events) {
-      apply(state, event, at);
-      applyRollout(state, event, at);
-    }
-    if (state.stack.length === 0) state.stackAge = { cycles: 0, failedTests: 0 };
-  }
+  for (const entry of entries) applyEntry(state, entry);
   return state;
+}
+
+/** The state after some more entries. The one that is given stays as it is. */
+export function foldOn(before: State, entries: readonly LedgerEntry[]): State {
+  const state = copyOf(before);
+  for (const entry of entries) applyEntry(state, entry);
+  return state;
+}
+
+/** Changes the state in place. An event that changes a new kind of record in place needs a line in `copyOf`. */
+export function applyEntry(state: State, { revision, events, at }: LedgerEntry): void {
+  state.revision = revision;
+  for (const event of events) {
+    apply(state, event, at);
+    applyRollout(state, event, at);
+  }
+  if (state.stack.length === 0) state.stackAge = { cycles: 0, failedTests: 0 };
 }
 
 function apply(state: State, event: LedgerEvent, at: string): void {

@@ -6,7 +6,7 @@ import { patchOf, type State } from "./state.ts";
 /** Changes when a cycle would have something new to learn from, or new means to do it with. `traces` is their revision. */
 export function basisOf({ suite, config }: Snapshot, harnessTree: string, traces?: string): string {
   const { budget: _budget, schedule: _schedule, hooks: _hooks, pr: _pr, concurrency: _concurrency, ...rest } = config;
-  const { canary: _canary, trigger: _trigger, ...means } = rest;
+  const { canary: _canary, trigger: _trigger, gc: _gc, ...means } = rest;
   return hashOf([suite, means, harnessTree, ...(traces ? [traces] : [])]);
 }
 

@@ -1,6 +1,7 @@
 import type { Case } from "./case.ts";
 import { type Rule, weigh } from "./evidence.ts";
 import { errorProne, type SideName, type Sides, worstDifference } from "./gate-errors.ts";
+import { aheadIn } from "./look-ahead.ts";
 import { isDeterministic, type Noise } from "./noise.ts";
 import { caseScore, difference, type Score, scoreOf, sum } from "./stats.ts";
 import { missingStep, type Results, repeatNumbers, type Step, type TrialRef } from "./trial.ts";
@@ -48,6 +49,12 @@ export function gateRepeats(noise: Noise | undefined, units: number, most: numbe
   return Math.max(1, Math.min(most, Math.ceil(noise.disagreement / units / NOISE_LEFT)));
 }
 
+/** Where the batch that holds a test's first unfinished unit ends. */
+export function batchEnd(units: Unit[], waiting: number): number {
+  const size = Math.max(BATCH, Math.ceil(units.length / 50));
+  return (Math.floor(waiting / size) + 1) * size;
+}
+
 /** Both sides run anew and next to each other, so a provider's good hour helps them alike. */
 function trialsIn(units: Unit[], { live, stack }: Sides): TrialRef[] {
   const trials: TrialRef[] = [];
@@ -93,10 +100,11 @@ export function gateStep(terms: GateTerms, holdout: Case[], results: Results): S
     : plain;
 
   if (result === "open" && waiting >= 0) {
-    const size = Math.max(BATCH, Math.ceil(units.length / 50));
-    const trials = trialsIn(units.slice(0, (Math.floor(waiting / size) + 1) * size), sides);
+    const end = batchEnd(units, waiting);
+    const trials = trialsIn(units.slice(0, end), sides);
     const run = trials.filter((trial) => !results(trial));
-    return { run, done: trials.length - run.length, total: 2 * repeats.length * holdout.length };
+    const ahead = aheadIn(units, end, (next) => trialsIn(next, sides), results);
+    return { run, done: trials.length - run.length, total: 2 * repeats.length * holdout.length, ahead };
   }
   const outweighed = result === "passed" && !isFirstRule ? outweighedStep(units, sides, results) : { verdict: false };
   if ("run" in outweighed) return outweighed;

@@ -35,7 +35,7 @@ export function narrate(event: LedgerEvent, state: State): string[] {
     case "patch-staged":
       return [`  ${event.patch} staged. ${screenedText(event.screen)}`];
     case "search-cut-short":
-      return [`${event.reason} What is left is set aside for the gate, so no more patches are tried.`];
+      return [searchCutText(event.reason)];
     case "stack-rehearsed":
       return [`Rehearsal ${event.rehearsal.passed ? "passed" : "not passed"}: ${rehearsedText(event.rehearsal)}.`];
     case "stack-outdated":
@@ -50,3 +50,6 @@ export function narrate(event: LedgerEvent, state: State): string[] {
       return [];
   }
 }
+
+export const searchCutText = (reason: string) =>
+  `${reason} What is left is set aside for the gate, so no more patches are tried.`;

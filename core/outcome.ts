@@ -16,6 +16,15 @@ export function whyDropStack({ stack, stackAge }: State, cycle: Cycle): string |
   return undefined;
 }
 
+/** How a cycle's note tells of a model that did not answer in the shape asked for. */
+export const UNUSABLE = "gave no usable reply.";
+
+function noPatchText({ notes }: Cycle): string {
+  return notes.some((note) => note.includes(`the proposer ${UNUSABLE}`))
+    ? `Nothing was tried: the proposer ${UNUSABLE} Name a stronger proposer.model, or for a small one set proposer.guided.`
+    : "The proposer offered no patch.";
+}
+
 /** The outcome of a cycle that ran to its end and promoted nothing. */
 export function outcomeOf(state: State, cycle: Cycle): { outcome: Outcome; reason: string } {
   const dropped = whyDropStack(state, cycle);
@@ -45,7 +54,7 @@ export function outcomeOf(state: State, cycle: Cycle): { outcome: Outcome; reaso
       outcome: "no-improvement",
       reason: `Nothing was shown to help: ${count(cycle.patches.length, "patch", "patches")} tried.`,
     };
-  if (cycle.proposals) return { outcome: "no-improvement", reason: "The proposer offered no patch." };
+  if (cycle.proposals) return { outcome: "no-improvement", reason: noPatchText(cycle) };
   if (cycle.request.kind === "gate") return { outcome: "no-improvement", reason: "No patch is staged any more." };
   const reason = cycle.baseline?.failures
     ? "No edit to the harness can mend the failures that were found."

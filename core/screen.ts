@@ -1,8 +1,9 @@
 import { changeModel } from "./change.ts";
+import { aheadIn } from "./look-ahead.ts";
 import { isDeterministic } from "./noise.ts";
 import type { Past } from "./past.ts";
 import { MOST_PASSES, screenRepeats } from "./reference.ts";
-import { planScreen, type Screen } from "./screen-plan.ts";
+import { type Known, planScreen, type Screen } from "./screen-plan.ts";
 import {
   addRun,
   type Compared,
@@ -39,13 +40,16 @@ export function screenStep(screen: Screen, results: Results, plan = planScreen(s
   const seen: Compared[][] = [];
   let [done, reruns] = [0, 0];
 
+  const trialOf = ({ each, runs }: Compared) => ({
+    tree: screen.tree,
+    case: each.hash,
+    repeat: repeatNumbers.screen(runs),
+  });
+  const firstRuns = (units: Known[][]) => units.flat().map((entry) => trialOf(uncompared(entry)));
+
   /** Takes in the next run of each of these cases, or asks for those that are missing. */
   function runOnce(entries: Compared[]): Wanted | undefined {
-    const trials = entries.map(({ each, runs }) => ({
-      tree: screen.tree,
-      case: each.hash,
-      repeat: repeatNumbers.screen(runs),
-    }));
+    const trials = entries.map(trialOf);
     const found = trials.map((trial) => results(trial));
     const run = trials.filter((_, index) => !found[index]);
     done += trials.length - run.length;
@@ -62,7 +66,7 @@ export function screenStep(screen: Screen, results: Results, plan = planScreen(s
       if (at > 0 && standing(seen) < bar) return { verdict: verdictOf(seen, false, true) };
       const batch = part.slice(at, at + size).map((unit) => unit.map(uncompared));
       const wanted = runOnce(batch.flat());
-      if (wanted) return wanted;
+      if (wanted) return { ...wanted, ahead: aheadIn(part, at + size, firstRuns, results) };
       seen.push(...batch);
     }
 

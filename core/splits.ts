@@ -79,6 +79,19 @@ function linkRows(rows: CaseRow[]): Unit[] {
   return [...units.values()].sort((a, b) => compareText(a.key, b.key));
 }
 
+/** By case id, the record of an input that is no longer in the files. Of several, the one that a proposer may have seen. */
+function earlierWordings(units: Unit[], stored: ReadonlyMap<string, SplitRecord>) {
+  const gone = new Map(stored);
+  for (const { members } of gone.size > 0 ? units : []) for (const { input } of members) gone.delete(input);
+  const rank = ({ split, moved }: SplitRecord) => (moved ? -1 : SPLITS.indexOf(split));
+  const byId = new Map<string | undefined, SplitRecord>();
+  for (const record of gone.values()) {
+    const other = byId.get(record.caseId);
+    if (!other || rank(record) < rank(other)) byId.set(record.caseId, record);
+  }
+  return byId;
+}
+
 function whyTrain({ members }: Unit, known: Set<Split>, quoted: ReadonlySet<CaseRow>): string | undefined {
   if (members.some(({ row }) => row.mustPass)) return "it is a must_pass case, or shares a group with one";
   if (members.some(({ row }) => row.split === "train")) return "its file puts it in train";
@@ -97,17 +110,16 @@ export function assignSplits(
   quoted: ReadonlySet<CaseRow> = new Set(),
 ): { cases: Case[]; changes: Map<string, SplitRecord> } {
   const units = linkRows(rows);
-  const gone = new Map(stored);
-  for (const { members } of gone.size > 0 ? units : []) for (const { input } of members) gone.delete(input);
-  const vanished = new Map([...gone.values()].map((record) => [record.caseId, record]));
+  const vanished = earlierWordings(units, stored);
+  const wasMoved = ({ row, input }: Member) => vanished.get(row.id)?.moved && stored.get(input)?.caseId === row.id;
 
   const cases = new Array<Case>(rows.length);
   const changes = new Map<string, SplitRecord>();
   const counts = { train: 0, holdout: 0, sealed: 0 };
   const remember = (key: string, split: Split, why: string, caseId?: string) => {
-    const before = stored.get(key);
-    if (!before) changes.set(key, { split, caseId });
-    else if (before.split !== split) changes.set(key, { split, caseId, moved: { from: before.split, why } });
+    const before = stored.get(key) ?? (caseId === undefined ? undefined : vanished.get(caseId));
+    if (before && before.split !== split) changes.set(key, { split, caseId, moved: { from: before.split, why } });
+    else if (!stored.has(key)) changes.set(key, { split, caseId });
   };
   const place = (unit: Unit, split: Split, why = "") => {
     counts[split] += unit.members.length;
@@ -125,7 +137,8 @@ export function assignSplits(
       for (const record of [stored.get(input) ?? vanished.get(row.id), group ? stored.get(group) : undefined])
         if (record) known.add(record.split);
     }
-    const why = whyTrain(unit, known, quoted);
+    const why =
+      whyTrain(unit, known, quoted) ?? (unit.members.some(wasMoved) ? "it was moved in another wording" : undefined);
     const asked = SPLITS.find((split) => unit.members.some(({ row }) => row.split === split));
     const split = why ? "train" : ([...known][0] ?? asked);
     if (split) place(unit, split, why);

@@ -55,6 +55,8 @@ export interface ModelCall {
 
 /** What the agent did in one trial. */
 export interface Trace {
+  /** Set when `gc` has emptied it: the day, and the digest of what it was. */
+  pruned?: { on: string; digest: string };
   input: string;
   calls: ModelCall[];
   output: string;

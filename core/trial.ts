@@ -40,6 +40,8 @@ export interface Wanted {
   run: TrialRef[];
   done: number;
   total: number;
+  /** Up to so many of the trials that would be wanted next, should these not decide. */
+  ahead?: (count: number) => TrialRef[];
 }
 
 export type Step<Verdict> = Wanted | { verdict: Verdict };

@@ -15,8 +15,13 @@ export function unitsOf(cases: readonly Case[]): Unit[] {
   return [...units.values()];
 }
 
+/** Each step of a race asks for the same order, and hashing a large suite for it would be a third of the step's time. */
+let last: { cases: readonly Case[]; seed: string; units: Unit[] } | undefined;
+
 export function shuffledUnits(cases: readonly Case[], seed: string): Unit[] {
-  return seededOrder(unitsOf(cases), seed, (unit) => unit.key);
+  if (last?.seed !== seed || last.cases.length !== cases.length || last.cases.some((each, at) => each !== cases[at]))
+    last = { cases: [...cases], seed, units: seededOrder(unitsOf(cases), seed, (unit) => unit.key) };
+  return [...last.units];
 }
 
 export function inSplit(cases: readonly Case[], ...splits: Split[]): Case[] {

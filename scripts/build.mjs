@@ -14,6 +14,7 @@ const tsc = join(dirname(createRequire(import.meta.url).resolve("typescript/pack
 // Types are `npm run typecheck`'s job, which keeps an install quick.
 execFileSync(process.execPath, [tsc, "--noCheck"], { stdio: "inherit" });
 await bundle("dist/app");
+writeFileSync("dist/library.d.ts", (await import("./declarations.mjs")).declarations());
 
 // Vite would bundle React's development build under a caller's NODE_ENV=development.
 process.env.NODE_ENV = "production";

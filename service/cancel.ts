@@ -4,7 +4,7 @@ import type { Project } from "../adapters/project.ts";
 import { cycleOf, openCycle } from "../core/state.ts";
 import { hostEnded } from "./host/attach.ts";
 
-export async function markReported({ store }: Project, cycle: string): Promise<void> {
+export async function markReported({ store }: Pick<Project, "store">, cycle: string): Promise<void> {
   await store.ledger.decide(`${cycle}:reported`, () => [{ type: "cycle-reported", cycle }]);
 }
 

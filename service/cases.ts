@@ -1,11 +1,12 @@
-import { readSuite } from "../activities/snapshot.ts";
+import { readSuite } from "../activities/suite.ts";
+import { recallConfig } from "../adapters/config/recall.ts";
 import type { Project } from "../adapters/project.ts";
 import { inputKey } from "../core/splits.ts";
 
 /** The cases as they were read, each with its split. */
 export async function listCases(project: Project) {
-  const { cases } = await readSuite(project);
-  const moves = new Map([...(await project.store.splits.all())].filter(([, record]) => record.moved));
+  const { cases } = await readSuite(project, undefined, await recallConfig(project));
+  const moves = await project.store.splits.moved();
   return cases.map(({ id, input, expected, split, group, mustPass, tags, vars, turns, assert, threshold }) => ({
     id,
     input,

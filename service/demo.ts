@@ -1,6 +1,7 @@
-import { copyFileSync, cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseDocument } from "yaml";
+import { copyOut } from "../adapters/copy-out.ts";
 import { packRecording } from "../adapters/gateway/recording.ts";
 import { packageFile } from "../adapters/package.ts";
 import { resolveSandbox } from "../adapters/sandbox/open.ts";
@@ -26,8 +27,7 @@ const REPLAY_CONCURRENCY = 4;
 const RECORDING = "recording.jsonl.gz";
 const NEW_CALLS = "calls.jsonl";
 const ABOUT_PATCHES =
-  "The three patches were prepared beforehand by a larger model, and supplied through proposer.command. " +
-  "The example's small model got none of its own patches promoted: see docs/results.md.";
+  "The three patches were prepared beforehand by a larger model, and supplied through proposer.command.";
 
 const isFree = (dir: string) => !existsSync(dir) || (statSync(dir).isDirectory() && readdirSync(dir).length === 0);
 
@@ -40,7 +40,7 @@ function chooseDir(asked: string | undefined): string {
 
 /** A replay runs only code that ships with Ratchet, so it may do without isolation. A live model's patches may not. */
 async function replaySettings(configDir: string, observer: Observer): Promise<[string[], unknown][]> {
-  copyFileSync(packageFile("evals", "support", RECORDING), join(configDir, RECORDING));
+  await copyOut(packageFile("evals", "support", RECORDING), join(configDir, RECORDING));
   const sandbox = await resolveSandbox("bubblewrap", observer.say).catch((error: unknown) => {
     observer.say(
       `${messageOf(error).split(/(?<=\.) /)[0]} The replay runs in the process sandbox, which isolates nothing.`,
@@ -73,8 +73,9 @@ export async function demo(options: DemoOptions, observer: Observer) {
   const document = parseDocument(readFileSync(config, "utf8"));
   const settings = live ? liveSettings(options) : await replaySettings(dir, observer);
   settings.push([["concurrency"], options.concurrency], [["proposer"], PROPOSER]);
-  copyFileSync(packageFile("evals", "propose.sh"), join(dir, "propose.sh"));
-  cpSync(packageFile("evals", "support", "patches"), join(dir, "patches"), { recursive: true });
+  await copyOut(packageFile("evals", "propose.sh"), join(dir, "propose.sh"));
+  const patches = packageFile("evals", "support", "patches");
+  for (const name of readdirSync(patches)) await copyOut(join(patches, name), join(dir, "patches", name));
   for (const [path, value] of settings) if (value !== undefined) document.setIn(path, value);
   writeFileSync(config, document.toString());
   observer.say(`The example in ${dir} routes support messages to ten queues. Its 300 cases are model-written.`);

@@ -1,5 +1,5 @@
-import { constants, existsSync } from "node:fs";
-import { copyFile, mkdir, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { type FoundAgent, findAgent } from "../adapters/config/find-agent.ts";
@@ -8,6 +8,7 @@ import { type FoundModel, findModel } from "../adapters/config/find-model.ts";
 import { findPromptfoo, isPromptfooConfig } from "../adapters/config/find-promptfoo.ts";
 import { withSetup } from "../adapters/config/find-setup.ts";
 import { configText } from "../adapters/config/template.ts";
+import { copyOut } from "../adapters/copy-out.ts";
 import { packageFile } from "../adapters/package.ts";
 import { cycleTrials } from "../core/budget.ts";
 import { Config } from "../core/config.ts";
@@ -138,10 +139,7 @@ async function copyExample(name: string, config: string): Promise<InitResult> {
     throw new InputError(
       `${clash.to} already exists, and init never overwrites. Copy the example into an empty folder.`,
     );
-  for (const { from, to } of copies) {
-    await mkdir(dirname(to), { recursive: true });
-    await copyFile(from, to, constants.COPYFILE_EXCL);
-  }
+  for (const { from, to } of copies) await copyOut(from, to);
   return {
     config,
     created: copies.map(({ to }) => to),

@@ -1,3 +1,4 @@
+import { recallConfig } from "../adapters/config/recall.ts";
 import type { Project } from "../adapters/project.ts";
 import { PERIODS } from "../core/allowance.ts";
 import { WORN_AT } from "../core/error-budget.ts";
@@ -6,6 +7,7 @@ import { deliveredOf, latestCycle, openCycle, patchOf, testOf } from "../core/st
 import { periodSpend } from "./allowance.ts";
 import { triggerView } from "./canary/trigger-view.ts";
 import { showCanaries } from "./canary/view.ts";
+import { editedFiles } from "./edited.ts";
 import { webhookProblem } from "./follow-up/notices.ts";
 import { hostIsRunning } from "./host/attach.ts";
 import { progressOf } from "./observer.ts";
@@ -19,13 +21,15 @@ export async function status(project: Project) {
   const state = await store.ledger.state();
   const open = openCycle(state);
   const latest = latestCycle(state);
-  const settings = await settingsOf(project);
+  const config = recallConfig(project);
+  const settings = await settingsOf(project, config);
   const spent = await periodSpend(project, settings);
   return {
     live: state.live?.name ?? null,
     version: state.live ? versionView(state, state.live) : null,
     /** The version that the harness folder held at the last sync or `apply`. */
     delivered: deliveredOf(state)?.name ?? null,
+    edited: await editedFiles(project, state),
     /** The version that a hook last deployed. */
     deployed: state.deployed ?? null,
     deliveries: state.deliveries.map(deliveryView),
@@ -42,7 +46,7 @@ export async function status(project: Project) {
     spentUsd: await store.spend.totalUsd(),
     /** What today and this month have cost, and their limits. */
     budgets: PERIODS.map((period) => ({ period, spent: spent[period], limit: settings.budget?.[period] ?? {} })),
-    schedule: await scheduleView(project, await previewConfigured(project)),
+    schedule: await scheduleView(project, await previewConfigured(project, config)),
     trigger: await triggerView(project, state, settings.trigger),
     ...(await showCanaries(project, state)),
     webhookProblem: await webhookProblem(project),

@@ -17,9 +17,13 @@ export interface Observer {
   signal: AbortSignal;
 }
 
-export async function progressOf({ store }: Project, cycle: string): Promise<Progress> {
+/** A cycle's progress, and why a trial of its current batch ended in an error, if one did. */
+export async function watchCycle({ store }: Project, cycle: string): Promise<{ progress: Progress; error?: string }> {
   const spend = await store.spentBy(cycle);
-  const { label, trials } = (await store.progress.get(cycle)) ?? { label: "starting" };
+  const { label, trials, error } = (await store.progress.get(cycle)) ?? { label: "starting" };
   const done = trials && Math.min(trials.total, trials.done + spend.trials - trials.cycleTrials);
-  return { label: `${cycle} ${label}`, trials: trials && { done: done ?? 0, total: trials.total }, spend };
+  const progress = { label: `${cycle} ${label}`, trials: trials && { done: done ?? 0, total: trials.total }, spend };
+  return { progress, error };
 }
+
+export const progressOf = async (project: Project, cycle: string) => (await watchCycle(project, cycle)).progress;

@@ -34,7 +34,7 @@ export async function forecastCycle({ store }: Project, snapshot: Snapshot, stac
   return forecast(snapshot, kind, repeats * train - unpaid, await store.trials.average(snapshot.context));
 }
 
-export function missingVariables(project: Project, { config }: Snapshot): string | undefined {
+function missingVariables(project: Project, { config }: Snapshot): string | undefined {
   const env = readEnv(project.dir);
   const missing = config.harness.env.filter((name) => env[name] === undefined);
   if (missing.length === 0) return undefined;

@@ -1,4 +1,5 @@
-import { type Opening, openProject, type Project } from "../adapters/project.ts";
+import { foldersOf, fullDiskBehind } from "../adapters/disk.ts";
+import { type Opening, openProject, type Project, placeOf } from "../adapters/project.ts";
 
 export type { Project };
 
@@ -7,10 +8,13 @@ export async function withProject<T>(
   use: (project: Project) => Promise<T>,
   opening?: Opening,
 ): Promise<T> {
-  const project = await openProject(configFile, opening);
+  let project: Project | undefined;
   try {
+    project = await openProject(configFile, opening);
     return await use(project);
+  } catch (error) {
+    throw fullDiskBehind(error, foldersOf(placeOf(configFile))) ?? error;
   } finally {
-    await project.close();
+    await project?.close();
   }
 }

@@ -9,7 +9,7 @@ function range(ids: string[], noun: string, plural: string): string {
     : `The ${plural} are ${ids[0]} to ${ids.at(-1)}; \`ratchet ${plural}\` lists them.`;
 }
 
-export const NO_VERSION = "There is no version yet. `ratchet eval` or `ratchet run` makes v1 from the harness folder.";
+const NO_VERSION = "There is no version yet. `ratchet eval` or `ratchet run` makes v1 from the harness folder.";
 
 /** A version by its name or number, or `live` or `latest`. */
 export function findVersion(state: State, ref: string): Version {

@@ -6,6 +6,7 @@ import type { Project } from "../adapters/project.ts";
 import { ConflictError } from "../core/errors.ts";
 import { journal } from "../core/journal.ts";
 import { keepFollowingUp } from "./follow-up/follow-up.ts";
+import { keepCollecting } from "./gc/unattended.ts";
 import { superviseHost } from "./host/supervise.ts";
 import { publishAddress, withdrawAddress } from "./http/served-at.ts";
 import { startApi } from "./http/server.ts";
@@ -53,13 +54,16 @@ export async function serve(
   let supervisor: ReturnType<typeof superviseHost> | undefined;
   let api: Awaited<ReturnType<typeof startApi>> | undefined;
   let followingUp: Promise<void> | undefined;
+  let collecting: Promise<void> | undefined;
   try {
     withdrawAddress(project);
     const token = readEnv(project.dir).RATCHET_TOKEN || undefined;
     const ready = async () => (supervisor ? supervisor.problem() : "The host is starting.");
-    api = await startApi(project, { host, port, token, log: openLog(project.stateDir), ready });
+    const log = openLog(project.stateDir);
+    api = await startApi(project, { host, port, token, log, ready });
     publishAddress(project, api.url);
     followingUp = keepFollowingUp(project, stop.signal, observer.say);
+    collecting = keepCollecting(project, stop.signal, log, observer.say);
     await adoptConfigured(project);
     listening({ url: api.url, ...(await showSchedule(project)) });
     supervisor = superviseHost(project, trials ? [] : ["--no-trials"], stop.signal, observer.say);
@@ -79,6 +83,7 @@ export async function serve(
     await Promise.all([
       api?.close(),
       supervisor?.ended,
+      collecting,
       Promise.race([followingUp, sleep(HOOK_WAITED_MS, 0, { ref: false })]),
     ]);
     await turn.release();

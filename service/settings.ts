@@ -3,10 +3,13 @@ import type { Config } from "../core/config.ts";
 import type { Snapshot } from "../core/snapshot.ts";
 import { latestCycle } from "../core/state.ts";
 
+export const configOf = async ({ configFile }: Project) =>
+  (await import("../adapters/config/load.ts")).loadConfig(configFile);
+
 /** The config, or while that is broken, the one that the last cycle began with: a rollback must still be delivered. */
-export async function workingConfig({ configFile, store }: Project): Promise<Config> {
-  const { loadConfig } = await import("../adapters/config/load.ts");
-  return loadConfig(configFile).catch(async (error: unknown) => {
+export async function workingConfig(project: Project, reading = configOf(project)): Promise<Config> {
+  const { store } = project;
+  return reading.catch(async (error: unknown) => {
     const cycle = latestCycle(await store.ledger.state());
     if (!cycle) throw error;
     const { config } = await store.blobs.getJson<Snapshot>(cycle.snapshot);
@@ -16,4 +19,5 @@ export async function workingConfig({ configFile, store }: Project): Promise<Con
 }
 
 /** The same, and empty when there is neither. */
-export const settingsOf = (project: Project): Promise<Partial<Config>> => workingConfig(project).catch(() => ({}));
+export const settingsOf = (project: Project, reading?: Promise<Config>): Promise<Partial<Config>> =>
+  workingConfig(project, reading).catch(() => ({}));

@@ -1,6 +1,7 @@
 import type { Project } from "../adapters/project.ts";
 import { NotFoundError } from "../core/errors.ts";
 import { unifiedDiff } from "../core/patch/unified.ts";
+import { WHY_GONE } from "../core/pruned.ts";
 import type { Version } from "../core/records.ts";
 import { type State, versionOf } from "../core/state.ts";
 import { conductOf } from "../core/traces/of-trial.ts";
@@ -47,13 +48,16 @@ export async function show(project: Project, ref: string) {
   if (weakness) return showWeakness(state, weakness);
   const stored = await project.store.trials.get(id);
   if (stored) {
-    const conduct = conductOf(stored.trace, stored.trial.ending);
-    const { signals } = triage(conduct);
-    return { type: "trial" as const, ...stored.trial, trace: stored.trace, steps: conduct.steps, signals };
+    const { trial, trace } = stored;
+    const conduct = trace.pruned ? { steps: [] } : conductOf(trace, trial.ending);
+    const signals = trace.pruned ? [] : triage(conduct).signals;
+    return { type: "trial" as const, ...trial, trace, steps: conduct.steps, signals, pruned: trace.pruned?.on ?? null };
   }
-  const imported = /^i[\da-f]{20}$/.test(id) ? await project.store.imported.get(id) : undefined;
-  if (imported)
+  if (/^i[\da-f]{20}$/.test(id)) {
+    const imported = await project.store.imported.get(id);
+    if (!imported) throw new NotFoundError(`There is no trace ${JSON.stringify(ref)}. ${WHY_GONE}`);
     return { type: "trace" as const, ...imported, outcome: imported.outcome ?? null, usage: usageOf(imported) };
+  }
   throw new NotFoundError(
     `Nothing has the id ${JSON.stringify(ref)}. Ids look like p3 (a patch), v2 (a version), c1 (a cycle), w1 (a weakness), t5f0… (a trial) or i9c2… (a trace); ` +
       "`ratchet patches`, `versions`, `cycles` and `traces triage` list them.",

@@ -6,13 +6,8 @@ import { readSuite } from "../activities/snapshot.ts";
 import type { Project } from "../adapters/project.ts";
 import { InputError, messageOf } from "../core/errors.ts";
 import { quotesAny } from "../core/exposure.ts";
-import {
-  type Brief,
-  type Sample,
-  type TrainingFormat,
-  trainingGroups,
-  trainingRows,
-} from "../core/proposing/training.ts";
+import { type Brief, type Sample, trainingGroups, trainingRows } from "../core/proposing/training.ts";
+import type { TrainingFormat } from "../core/training-formats.ts";
 
 export interface TrainingCounts {
   format: TrainingFormat;

@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isLocked, tryLock } from "../adapters/file-lock.ts";
-import type { Project } from "../adapters/project.ts";
+import type { Place, Project } from "../adapters/project.ts";
 import { hashOf } from "../core/hash.ts";
 
 // Some jobs are for one process at a time. In one folder an OS lock decides whose turn it is. Folders that share a
@@ -11,7 +11,7 @@ import { hashOf } from "../core/hash.ts";
 const LEASE_MS = 20_000;
 const RENEW_EVERY_MS = 4000;
 
-const lockFile = ({ stateDir }: Project, job: string) => join(stateDir, `${job}.lock`);
+export const lockFile = ({ stateDir }: Place, job: string) => join(stateDir, `${job}.lock`);
 
 async function leaseOf(project: Project, job: string) {
   const key = `lease:${job}`;

@@ -191,3 +191,6 @@ export async function validate(
 
 type Examined = Awaited<ReturnType<typeof examine>>;
 export type Validation = Omit<Examined, "details"> & { details?: Examined["details"]; oracle?: OracleResult[] };
+
+/** As JSON has it. */
+export const validationView = ({ exitCode: _exitCode, details, ...result }: Validation) => ({ ...result, ...details });

@@ -4,13 +4,13 @@ import { HEAD, headProblems, soundPart } from "../core/audit/chain.ts";
 import { ledgerProblems } from "../core/audit.ts";
 import { InputError } from "../core/errors.ts";
 import { fold } from "../core/fold.ts";
-import type { Snapshot } from "../core/snapshot.ts";
 import type { Audit } from "./audit/audit.ts";
 import { auditDecisions } from "./audit/decisions.ts";
 import { createFindings } from "./audit/findings.ts";
 import { gitProblems } from "./audit/git.ts";
 import { keepHead, lastHeadProblems } from "./audit/last-head.ts";
 import { auditObjects, auditSuites } from "./audit/objects.ts";
+import { createSnapshots } from "./audit/snapshots.ts";
 import { auditTrials } from "./audit/trials.ts";
 
 export interface VerifyOptions {
@@ -28,15 +28,9 @@ export async function verifyStore({ store }: Project, scans: Scans, head?: strin
   const sound = entries && (await findings.attempt("The history", () => soundPart(entries)));
   const state = sound && fold(sound.entries);
 
-  let counts: { trials: number; committed: number } | undefined;
+  let counts: { trials: number; committed: number; pruned: number } | undefined;
   if (sound && state) {
-    const snapshots = new Map<string, Snapshot>();
-    async function snapshotOf(hash: string): Promise<Snapshot> {
-      const snapshot = snapshots.get(hash) ?? (await store.blobs.getJson<Snapshot>(hash));
-      snapshots.set(hash, snapshot);
-      return snapshot;
-    }
-    const audit: Audit = { store, scans, findings, entries: sound.entries, state, snapshotOf };
+    const audit: Audit = { store, scans, findings, entries: sound.entries, state, snapshotOf: createSnapshots(store) };
     await auditDecisions(audit);
     // Past an entry that makes no sense, all that the store holds would look out of place.
     if (sound.problem) findings.add(sound.problem);
@@ -54,6 +48,8 @@ export async function verifyStore({ store }: Project, scans: Scans, head?: strin
     trials: counts?.trials ?? 0,
     /** The trials that a decision commits to, so that any change to them or their traces shows. */
     committed: counts?.committed ?? 0,
+    /** The trials of whose traces `gc` has left only the digest. */
+    pruned: counts?.pruned ?? 0,
     entries: entries?.length ?? 0,
     head: entries?.at(-1)?.hash ?? null,
   };

@@ -1,6 +1,7 @@
 import type { Project } from "../adapters/project.ts";
 import { weaknessesOf } from "../core/fold/mining.ts";
 import { versionTitle } from "../core/history.ts";
+import { searchCutText } from "../core/narration.ts";
 import { isCertifying } from "../core/policies/terms.ts";
 import { screenedText, verdictText } from "../core/policies/text.ts";
 import type { Cycle, Delivery, GateTest, Patch, Version } from "../core/records.ts";
@@ -28,7 +29,7 @@ export function patchView(patch: Patch) {
   };
 }
 
-export function certificateView({ verdict, snapshot: _snapshot, matchup: _matchup, ...terms }: GateTest) {
+function certificateView({ verdict, snapshot: _snapshot, matchup: _matchup, ...terms }: GateTest) {
   if (!verdict) return null;
   return {
     ...terms,
@@ -66,6 +67,10 @@ export function versionView(state: State, version: Version) {
   };
 }
 
+/** A cycle that promotes does not give the budget as its reason, and its untried patches would go unexplained. */
+const notesOf = ({ notes, cutShort, end }: Cycle) =>
+  cutShort && end?.outcome !== "budget-exhausted" ? [...notes, searchCutText(cutShort)] : notes;
+
 export async function cycleView({ store }: Project, state: State, cycle: Cycle) {
   return {
     id: cycle.id,
@@ -84,7 +89,7 @@ export async function cycleView({ store }: Project, state: State, cycle: Cycle) 
     patches: cycle.patches.map((id) => patchView(patchOf(state, id))),
     rehearsal: cycle.rehearsal ?? null,
     certificate: certificateOf(state, cycle.test),
-    notes: cycle.notes,
+    notes: notesOf(cycle),
     spend: cycle.end?.spend ?? (await store.spentBy(cycle.id)),
     replay: cycle.replay,
     startedAt: cycle.startedAt,

@@ -5,6 +5,7 @@ import { type CycleInput, endingOf, race, steps } from "./steps.ts";
  * One cycle: sync → baseline → mine → propose → check → screen → stage → gate → promote.
  *
  * Only ids pass through here. What the steps find and decide is in the store, and each is safe to run again.
+ * `ratchet replay` takes the same steps without Temporal, so a change of order goes into service/audit/derive.ts too.
  */
 export async function cycle(input: CycleInput): Promise<void> {
   const id = input.cycle;

@@ -27,7 +27,7 @@ export async function runBatch(
   lab: Lab,
   refs: TrialRef[],
   account: Account,
-  onTrial?: (trial: Trial) => void,
+  onTrial?: (trial: Trial) => unknown,
   { claim, drain, attend = (run) => run() }: Share = {},
 ): Promise<boolean> {
   const { store, snapshot } = lab;
@@ -53,13 +53,16 @@ export async function runBatch(
     if (finished(ref) || !mayStart() || (claim && !(await claim(position)))) return;
     const [tree, each] = [known(trees.get(ref.tree), ref.tree), known(lab.cases.get(ref.case), ref.case)];
     for (let attempt = 1; mayStart(); attempt++) {
-      const { trial, trace } = await attend(() => runTrial(lab, ref, tree, each, { ...account, signal }), account);
-      if (trial.status === "error" && attempt < TRIES) {
+      const { trial, trace, doubtful } = await attend(
+        () => runTrial(lab, ref, tree, each, { ...account, signal }),
+        account,
+      );
+      if ((trial.status === "error" || doubtful) && attempt < TRIES) {
         await sleep(RETRY_AFTER_MS * attempt);
         continue;
       }
       await store.trials.put(trial, trace);
-      onTrial?.(trial);
+      await onTrial?.(trial);
       ran += 1;
       streak = trial.status === "error" ? streak + 1 : 0;
       if (trial.status === "error") errors.push(trial.reason);

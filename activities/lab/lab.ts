@@ -2,6 +2,7 @@ import { readEnv } from "../../adapters/config/env.ts";
 import type { Caller, Meter, Pass } from "../../adapters/gateway/grant.ts";
 import { startGateway } from "../../adapters/gateway/server.ts";
 import type { Project } from "../../adapters/project.ts";
+import { shellRunner } from "../../adapters/sandbox/shell.ts";
 import type { Snapshot } from "../../core/snapshot.ts";
 import { type Access, accessFor, type Role, secretsOf } from "./models.ts";
 import { sandboxFor } from "./sandbox.ts";
@@ -11,10 +12,11 @@ export async function openLab(project: Project, snapshot: Snapshot, watcher?: Pa
   const { config } = snapshot;
   const env = readEnv(project.dir);
   const gateway = await startGateway();
-  const sandbox = await sandboxFor(project, snapshot, gateway.port, watcher).catch(async (error: unknown) => {
+  const sandbox = await sandboxFor(project, snapshot, gateway, watcher).catch(async (error: unknown) => {
     await gateway.close();
     throw error;
   });
+  const shell = shellRunner();
   const accesses = new Map<Role, Access | undefined>();
 
   /** A token for one trial or one question. Undefined when the config names no model for the caller. */
@@ -34,10 +36,13 @@ export async function openLab(project: Project, snapshot: Snapshot, watcher?: Pa
     baseUrl: gateway.baseUrl,
     gatewayPort: gateway.port,
     sandbox,
+    /** Runs graders, drivers and hooks, outside the sandbox. */
+    shell,
     admit,
     async close() {
       await sandbox.close();
       await gateway.close();
+      await shell.close();
     },
   };
 }

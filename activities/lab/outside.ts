@@ -4,7 +4,7 @@ import { varsOf } from "../../adapters/graders/code.ts";
 import { Fault } from "../../adapters/graders/grader.ts";
 import type { SandboxResult } from "../../adapters/sandbox/sandbox.ts";
 import { withEmptyScratch } from "../../adapters/sandbox/scratch.ts";
-import { runShell, type ShellRun } from "../../adapters/sandbox/shell.ts";
+import type { ShellRun } from "../../adapters/sandbox/shell.ts";
 import type { Case } from "../../core/case.ts";
 import { fillCommand } from "../../core/command.ts";
 import { scriptTimeout } from "../../core/config/evals.ts";
@@ -48,7 +48,7 @@ export function withOutside<T>(lab: Lab, each: Case, slot: number, use: (outside
   function outsideAt(place: { scratch: string; cwd: string; env: NodeJS.ProcessEnv } | undefined): Outside {
     const here = () => known(place, "the snapshot's scripts");
     const start: Outside["start"] = (command, options) =>
-      runShell({
+      lab.shell.run({
         stdin: "",
         timeoutMs,
         ...options,

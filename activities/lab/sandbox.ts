@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { readEnv } from "../../adapters/config/env.ts";
 import { ignoredAmong } from "../../adapters/folder/gitignore.ts";
+import type { Gateway } from "../../adapters/gateway/grant.ts";
 import { packageFile } from "../../adapters/package.ts";
 import type { Project } from "../../adapters/project.ts";
 import { findBorrowed, fingerprintOf } from "../../adapters/sandbox/borrow/find.ts";
@@ -148,11 +149,12 @@ export async function sandboxOptions(
 export async function sandboxFor(
   project: Project,
   snapshot: Snapshot,
-  gatewayPort: number,
+  gateway: Gateway,
   { notify, signal }: { notify?: Notify; signal?: AbortSignal } = {},
 ) {
   const { harness } = snapshot.config;
-  const sandbox = await openSandbox(snapshot.sandbox, await sandboxOptions(project, snapshot, gatewayPort, notify));
+  const options = await sandboxOptions(project, snapshot, gateway.port, notify);
+  const sandbox = await openSandbox(snapshot.sandbox, { ...options, toGateway: gateway.accept });
   try {
     const usesOwnImage = snapshot.cases.some((each) => !each.task);
     const hasWork = usesOwnImage && (harness.setup || snapshot.sandbox === "docker") && existsSync(project.configFile);

@@ -1,4 +1,7 @@
+import { tmpdir } from "node:os";
+import { throwIfFull } from "../../adapters/disk.ts";
 import { Fault } from "../../adapters/graders/grader.ts";
+import { wasKilled } from "../../adapters/sandbox/disturbed.ts";
 import type { Case } from "../../core/case.ts";
 import type { Tree } from "../../core/tree.ts";
 import type { TrialRef } from "../../core/trial.ts";
@@ -6,7 +9,7 @@ import { error, type Judgement, judge } from "./judgement.ts";
 import type { Lab } from "./lab.ts";
 import { type Outside, withOutside } from "./outside.ts";
 import { recordOf } from "./record.ts";
-import { NO_PERFORMANCE, runHarness } from "./run.ts";
+import { NO_PERFORMANCE, type Performance, runHarness } from "./run.ts";
 import type { Account, Scene } from "./scene.ts";
 import { withSlot } from "./slots.ts";
 import { playTask } from "./task.ts";
@@ -30,6 +33,15 @@ function asError(why: unknown): Judgement {
   throw why;
 }
 
+/**
+ * A signal or a lack of room may be the harness's own doing or the machine's, and nothing tells which. Such a fail is
+ * tried again like an error, and stands if it comes every time.
+ */
+function mayBeMachine({ run }: Performance): boolean {
+  if (run instanceof Error || run.ending !== "exited") return false;
+  return wasKilled(run) || /no space left on device/i.test(run.stderr);
+}
+
 async function play(scene: Scene) {
   let performance = NO_PERFORMANCE;
   let judgement: Judgement | undefined;
@@ -48,7 +60,12 @@ async function play(scene: Scene) {
       if (judgement?.status !== "error") judgement = asError(why);
     });
   }
-  return recordOf(scene, performance, judgement);
+  // On a full disk anything may fail, and no further try would fare better.
+  if (judgement.status !== "pass") throwIfFull([tmpdir()]);
+  return {
+    ...recordOf(scene, performance, judgement),
+    doubtful: judgement.status === "fail" && mayBeMachine(performance),
+  };
 }
 
 /** Runs one tree on one case, once. The harness gets the input; the grading happens out here. */

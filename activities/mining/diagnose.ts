@@ -11,13 +11,14 @@ export type AskMiner = (question: Question<Diagnosis>) => Promise<Answer<Diagnos
 const LEAST_ROOM = 1200;
 
 /** Has the model group the failures. `shown`, `contrast` and `told` are what its last question held. */
-export async function diagnose(ask: AskMiner, whole: Material, known: Weakness[], firstRoom: number) {
+export async function diagnose(ask: AskMiner, whole: Material, known: Weakness[], firstRoom: number, guided: boolean) {
   for (let room = firstRoom; ; ) {
     const { user, shown, contrast, told } = minerQuestion(whole, known, room);
     const material = { ...whole, shown, contrast };
     const answer = await ask({
       user,
-      schema: diagnosisSchema(shown.length > 12 ? 8 : 4),
+      schema: diagnosisSchema(shown.length > 12 ? 8 : 4, guided && shown.length >= 4),
+      takesPart: true,
       temperature: 0.3,
       review: (diagnosis) =>
         verified(diagnosis, material).length

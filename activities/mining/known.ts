@@ -24,7 +24,7 @@ export async function knownWeaknesses({ blobs }: Store, state: State): Promise<K
  * The minings whose words may hold held-out text: those that read a trace which matches a case that was added since,
  * and those that were told of their weaknesses. A trace that is no longer stored cannot be cleared.
  */
-export async function taintedMinings(state: State, { open }: Pick<Production, "open">): Promise<Set<string>> {
+async function taintedMinings(state: State, { open }: Pick<Production, "open">): Promise<Set<string>> {
   const tainted = new Set<string>();
   const clear = new Set<string>();
   for (const { id, survey } of state.minings.values()) {

@@ -1,6 +1,6 @@
 import type { Store } from "../../adapters/store/store.ts";
 import type { Case } from "../../core/case.ts";
-import { promptRoom } from "../../core/config/proposer.ts";
+import { isGuided, promptRoom } from "../../core/config/proposer.ts";
 import type { Config } from "../../core/config.ts";
 import { isImported } from "../../core/failures.ts";
 import type { Files } from "../../core/mining/files.ts";
@@ -59,7 +59,7 @@ export async function surveyFailures(sources: Sources) {
 
   const asked =
     ask && picked.shown.length
-      ? await diagnose(ask, whole, await tellableWeaknesses(state, production), room)
+      ? await diagnose(ask, whole, await tellableWeaknesses(state, production), room, isGuided(sources.proposer))
       : undefined;
   const byModel = asked?.findings ? asked : undefined;
   const material = byModel?.material ?? whole;

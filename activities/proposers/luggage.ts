@@ -3,7 +3,7 @@ import { readFile, realpath, stat } from "node:fs/promises";
 import { basename, isAbsolute, join, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { forbiddenFiles, leadsToPrivate } from "../../adapters/folder/forbidden.ts";
-import { isWithin } from "../../adapters/folder/names.ts";
+import { liesIn } from "../../adapters/folder/names.ts";
 import { isFile, isOwnFile, scriptsNamedIn, withTheirImports } from "../../adapters/graders/script-search.ts";
 import { isExecutable, onPath } from "../../adapters/programs/on-path.ts";
 import type { Project } from "../../adapters/project.ts";
@@ -56,8 +56,7 @@ const tooMuch = () =>
 /** A copy of a case file, or a log of results, gives the holdout away as surely as the file itself. */
 function refuseHeldOut(files: Tree, { cases }: Snapshot): void {
   const heldOut = cases.filter(({ split }) => split !== "train");
-  const tells = (after: Tree) =>
-    copiedCases({ before: new Map(), after, cases: heldOut, editable: undefined, secrets: [], earlier: [] }).reason;
+  const tells = (after: Tree) => copiedCases({ before: new Map(), after, cases: heldOut }).reason;
   const [path] = (tells(files) && [...files].find((entry) => tells(new Map([entry])))) || [];
   if (path)
     throw new InputError(
@@ -69,15 +68,15 @@ function refuseHeldOut(files: Tree, { cases }: Snapshot): void {
 export async function luggageOf(project: Place, snapshot: Snapshot, written: string, tree: Tree) {
   const { dir } = project;
   const isKeptBack = await guardOf(project, snapshot);
-  const pathOf = (file: string) => (isWithin(dir, file) ? relative(dir, file) : join(ELSEWHERE, file));
+  const pathOf = (file: string) => (liesIn(file, dir) ? relative(dir, file) : join(ELSEWHERE, file));
   const scripts = new Set(scriptsNamedIn(written, dir).filter((file) => !tree.has(relative(dir, file))));
   const [named, programs] = [new Set<string>(), new Set<string>()];
 
   const command = anchored(written, { dir, harness: snapshot.config.harness.path, tree }, (file) => {
-    const isInstalled = isWithin(dir, file) && /\/(\.?venv|env|node_modules)\/\.?bin\//.test(file);
+    const isInstalled = liesIn(file, dir) && /\/(\.?venv|env|node_modules)\/\.?bin\//.test(file);
     // The project's own virtualenv and node_modules are on the sandbox's PATH.
     if (isInstalled) return basename(file);
-    if (!isWithin(dir, file) && !(scripts.has(file) && isOwnFile(dir, file))) {
+    if (!liesIn(file, dir) && !(scripts.has(file) && isOwnFile(dir, file))) {
       if (isExecutable(file) || file.includes("/node_modules/")) programs.add(file);
       return file;
     }

@@ -1,7 +1,9 @@
 import { wordsOf } from "../../core/check/dependency-files.ts";
 import { isEditable } from "../../core/check/editable.ts";
+import { isGuided } from "../../core/config/proposer.ts";
 import type { Config } from "../../core/config.ts";
 import { clip, count, duration } from "../../core/format.ts";
+import { UNUSABLE } from "../../core/outcome.ts";
 import { applyEdits, type Edit } from "../../core/patch/edits.ts";
 import { tidyPath } from "../../core/patch/paths.ts";
 import { type Desk, deskSection, openDesk, withLooks } from "../../core/proposing/desk.ts";
@@ -19,6 +21,8 @@ import type { Proposer, Task } from "./proposer.ts";
 const MOST_TURNS = 8;
 const SLOTS = 1000;
 const LEAST_DESK = 1000;
+const NO_EDITS =
+  "The patch has a title and no edits, so it changes nothing. Give its edits, or decline with an empty title.";
 
 /** A task laid out for a model: what stays the same from turn to turn, and the room that this leaves for the harness. */
 export function layOut(config: Config, task: Task) {
@@ -39,7 +43,9 @@ export function layOut(config: Config, task: Task) {
       : "You may not look again. Give your edits, or decline.";
     const noted = notes && `Your analysis so far:\n${fenced(clip(notes, longestNotes))}`;
     const exploring = desk.whole ? [] : [noted, progress];
-    return { system, user: sections(task.evidence, deskSection(desk, room), assignment, ...exploring) };
+    // What changes least comes first, where a prompt cache keeps it.
+    const parts = [task.evidence, deskSection(desk, room)];
+    return { system, user: sections(...(desk.whole ? parts.reverse() : parts), assignment, ...exploring) };
   }
   return { harness, room, question, desk: whole.whole ? whole : openDesk(harness, first, room) };
 }
@@ -69,16 +75,18 @@ export const modelProposer: Proposer = async (context, task) => {
     // Each turn needs a position of its own, by which a recording finds it.
     const answer = await ask(context, "proposer", task.slot + turn * SLOTS, {
       ...asked,
-      schema: replySchema(files, names, turnsLeft > 0),
+      schema: replySchema(files, names, turnsLeft > 0, isGuided(context.config.proposer)),
       temperature: task.slip ? 0.2 : 0.7,
-      review: ({ mechanism, edits }) =>
-        edits.length && isTaken(mechanism)
+      review({ mechanism, title, edits, look = [] }) {
+        if (edits.length === 0) return title.trim() && look.length === 0 ? NO_EDITS : undefined;
+        return isTaken(mechanism)
           ? `${mechanism} has had its turn on this weakness. Write a patch with one of: ${names.join(", ")}.`
-          : undefined,
+          : undefined;
+      },
     });
     if ("problem" in answer) {
       return {
-        none: `gave no usable reply. ${answer.problem}`,
+        none: `${UNUSABLE} ${answer.problem}`,
         tooLong: answer.tooLong,
       };
     }

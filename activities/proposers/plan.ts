@@ -1,6 +1,8 @@
 import { isEditable } from "../../core/check/editable.ts";
+import { proposesGuided } from "../../core/config/proposer.ts";
 import { weaknessesOf, weaknessIn } from "../../core/fold/mining.ts";
 import { asksIn } from "../../core/fold/proposing.ts";
+import { MOVES } from "../../core/proposing/guided/moves.ts";
 import { isProse, mechanismNamed } from "../../core/proposing/mechanisms.ts";
 import { nextInQueue } from "../../core/proposing/queue.ts";
 import { withoutInputs } from "../../core/proposing/record.ts";
@@ -40,11 +42,14 @@ export async function planPatch(context: CycleContext): Promise<Plan | undefined
 
   const paths = [...(await store.blobs.getTree(stackTree(state))).keys()];
   const code = paths.some((path) => isEditable(path, config.harness.editable) && !isProse(path));
+  const steps = await takesSteps(context);
+  const guided = proposesGuided(config.proposer) && config.gate.objective !== "cost";
   const prospects = {
     weaknesses,
     asks: asksIn(await store.ledger.entries(), state, cycle.id),
     patches: [...state.patches.values()],
-    harness: { code, steps: await takesSteps(context) },
+    harness: { code, steps },
+    first: guided && code && !steps ? Object.keys(MOVES) : [],
     objective: config.gate.objective,
   };
   // A command may have more patches in store than there are mechanisms.

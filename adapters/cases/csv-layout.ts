@@ -32,6 +32,8 @@ export function findLayout(text: string, isKnown: (column: string) => boolean): 
 }
 
 function cellsOf(line: string, delimiter: string): string[] {
+  // Most lines have no quote, and a parser for each would take longer than reading a small file.
+  if (!line.includes('"')) return line.trim() ? line.slice(0, 100_000).split(delimiter).map(cleanColumnName) : [];
   try {
     const [cells = []] = parse(line.slice(0, 100_000), { delimiter, ltrim: true, relax_quotes: true });
     return cells.map(cleanColumnName);

@@ -2,12 +2,12 @@ import { basename, dirname, extname, resolve } from "node:path";
 import type { CaseRow } from "../../core/case.ts";
 import type { Config } from "../../core/config.ts";
 import { InputError } from "../../core/errors.ts";
-import { isWithin } from "../folder/names.ts";
+import { liesIn } from "../folder/names.ts";
 import { isBfcl, isBfclAnswers, withBfclAnswers } from "./bfcl.ts";
 import { tableOf } from "./document.ts";
 import { taskReader } from "./harbor/suite.ts";
 import { withIds } from "./ids.ts";
-import { isPromptfoo, promptfooTables } from "./promptfoo/suite.ts";
+import { isPromptfoo } from "./promptfoo/detect.ts";
 import { createReader, EXTENSIONS, type Found, filesIn, find, type Reader } from "./reader.ts";
 import { checkMapping } from "./roles.ts";
 import { rowsOf } from "./rows.ts";
@@ -26,7 +26,7 @@ export async function loadCases(
   const reader = createReader(projectDir, evals);
   const exclusions = evals.cases.filter((entry) => entry.startsWith("!"));
   const excluded = (await Promise.all(exclusions.map((entry) => find(entry.slice(1), projectDir)))).flat();
-  const isLeftOut = (path: string) => excluded.some((each) => isWithin(asFolder(each).path, path));
+  const isLeftOut = (path: string) => excluded.some((each) => liesIn(path, asFolder(each).path));
   const tasks = taskReader(projectDir, reader, isLeftOut);
   const inTask = (path: string): boolean =>
     tasks.folders.has(path) || (path !== dirname(path) && inTask(dirname(path)));
@@ -84,8 +84,10 @@ async function tablesIn(file: Found, reader: Reader): Promise<Table[]> {
   if (file.matched && isBfclAnswers(file.path)) return [];
   const tables: Table[] = [];
   for (const content of await reader.read(file)) {
-    if (isPromptfoo(content)) tables.push(...(await promptfooTables(content, file.path, reader)));
-    else {
+    if (isPromptfoo(content)) {
+      const { promptfooTables } = await import("./promptfoo/suite.ts");
+      tables.push(...(await promptfooTables(content, file.path, reader)));
+    } else {
       const table = "items" in content ? tableOf(content) : content;
       tables.push(isBfcl(table) ? await withBfclAnswers(table, file.path, reader) : table);
     }

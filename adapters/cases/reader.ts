@@ -1,11 +1,10 @@
 import { stat } from "node:fs/promises";
 import { basename, extname, relative, resolve } from "node:path";
-import { setFlagsFromString } from "node:v8";
-import { glob, isDynamicPattern } from "tinyglobby";
 import { columnKey, placeholdersIn, roleOf } from "../../core/columns.ts";
 import type { Config } from "../../core/config.ts";
 import { InputError } from "../../core/errors.ts";
 import { compareText } from "../../core/hash.ts";
+import { keepHeapTight } from "../heap.ts";
 import { readText } from "../text/decode.ts";
 import { withoutFence, withUnixLineEndings } from "../text/lines.ts";
 import { csv } from "./csv.ts";
@@ -18,9 +17,6 @@ const FORMATS: CaseFormat[] = [csv, xlsx, json, yaml];
 export const EXTENSIONS = FORMATS.flatMap((format) => format.extensions);
 
 const LARGE_FILE = 2 ** 20;
-
-/** Left to itself, V8 lets the heap grow to four times what is in use, which is most of a large suite's memory. */
-const keepHeapTight = () => setFlagsFromString("--heap-growing-percent=50");
 
 export interface Found {
   path: string;
@@ -37,6 +33,7 @@ export async function find(entry: string, dir: string): Promise<Found[]> {
     const stats = await stat(resolve(dir, path)).catch(() => undefined);
     if (stats) return [{ path: resolve(dir, path), isFolder: stats.isDirectory(), ...(path === book && { part }) }];
   }
+  const { glob, isDynamicPattern } = await import("tinyglobby");
   if (!isDynamicPattern(entry)) return [];
   const matches = await glob(entry, { cwd: dir, absolute: true, expandDirectories: false, onlyFiles: false });
   return (
@@ -72,7 +69,7 @@ export function createReader(projectDir: string, evals: Config["evals"]) {
       );
     }
     files.add(path);
-    if (((await stat(path).catch(() => undefined))?.size ?? 0) > LARGE_FILE) keepHeapTight();
+    if (((await stat(path).catch(() => undefined))?.size ?? 0) > LARGE_FILE) await keepHeapTight();
     return format.read({ path, name, part, isKnown, text: async () => withoutFence(await text(path)) });
   }
 

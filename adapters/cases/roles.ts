@@ -1,6 +1,7 @@
 import { columnKey, looksLikeAnswer, placeholdersIn, ROLES, type Role, roleOf } from "../../core/columns.ts";
 import type { Config } from "../../core/config.ts";
 import { InputError } from "../../core/errors.ts";
+import { sum } from "../../core/stats.ts";
 import { nearest } from "../text/nearest.ts";
 import type { Table } from "./table.ts";
 import { isTagColumn } from "./tags.ts";
@@ -67,7 +68,7 @@ export function assignRoles(table: Table, mapping: Mapping, graded: string[]): R
   const others = table.columns.filter((column) => !Object.values(roles).includes(column));
   const candidates = others.filter(isCandidate);
   const untagged = candidates.filter((column) => !isTagColumn(column) && column !== columnNamed(table, mapping.tags));
-  if (!roles.turns) roles.input ??= onlyCandidate(table, untagged.length ? untagged : candidates);
+  if (!roles.turns) roles.input ??= onlyCandidate(table, untagged.length ? untagged : candidates, !roles.expected);
   return roles;
 }
 
@@ -82,8 +83,16 @@ function byName(table: Table, role: Role, columns: string[], mustChoose: boolean
   );
 }
 
+function longestOf({ columns, records }: Table, candidates: string[]): string | undefined {
+  const lengthOf = (column: string) => sum(records.map(({ cells }) => textOf(cells[columns.indexOf(column)]).length));
+  return candidates
+    .map((column) => ({ column, length: lengthOf(column) }))
+    .sort((a, b) => b.length - a.length)
+    .at(0)?.column;
+}
+
 /** One column left over is the input, if it holds sentences and its name does not read like one of them. */
-function onlyCandidate(table: Table, candidates: string[]): string {
+function onlyCandidate(table: Table, candidates: string[], lacksAnswer: boolean): string {
   const [only] = candidates;
   const position = table.columns.indexOf(only ?? "");
   const sentences = table.records.filter(({ cells }) => /\S\s+\S/.test(textOf(cells[position])));
@@ -91,7 +100,8 @@ function onlyCandidate(table: Table, candidates: string[]): string {
   const fits = table.hints?.areVariables || (isHeader && sentences.length > table.records.length / 2);
   if (only && candidates.length === 1 && fits) return only;
   const joined = candidates.length === 2 ? ` To join two, write \`input: "{{${candidates.join("}} {{")}}}"\`.` : "";
+  const answer = lacksAnswer ? " If a column holds the right answer, name it there too, as `expected`." : "";
   throw new InputError(
-    `${table.name} has no input column; its columns are ${listed(table.columns)}. If those are not column names, add a header such as "input,expected". If they are, choose one with evals.columns: under \`evals:\` in the config, add ${mappingLine("input", only)}.${joined}`,
+    `${table.name} has no input column; its columns are ${listed(table.columns)}. If those are not column names, add a header such as "input,expected". If they are, choose one with evals.columns: under \`evals:\` in the config, add ${mappingLine("input", longestOf(table, candidates))}.${joined}${answer}`,
   );
 }

@@ -3,7 +3,7 @@ import { holdsSuite, LIST_KEYS } from "./document.ts";
 import { type CaseFormat, type Document, MAX_CASES, tooManyCases } from "./table.ts";
 import { isBlock } from "./value.ts";
 import { plainItems } from "./yaml-plain.ts";
-import { type YamlRoot, yamlReader } from "./yaml-values.ts";
+import type { YamlRoot } from "./yaml-values.ts";
 
 /** The parser takes about a hundred times a text's size in memory, so a long list is read this much at a time. */
 const PART_LENGTH = 30_000;
@@ -16,7 +16,7 @@ export const yaml: CaseFormat = {
   extensions: [".yaml", ".yml"],
   async read(file) {
     const text = tidyYaml(await file.text());
-    const read = yamlReader(file.name);
+    const read = (await import("./yaml-values.ts")).yamlReader(file.name);
     const document: Document = { name: file.name, items: [] };
     const add = (source: string, firstLine: number, cut: RegExp) => {
       for (const part of partsOf(source, firstLine, cut)) {

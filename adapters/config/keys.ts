@@ -1,5 +1,6 @@
+import { readFileSync } from "node:fs";
 import type { z } from "zod";
-import { configJsonSchema } from "../../core/config.ts";
+import { packageFile } from "../package.ts";
 import { keyword, nameDistance, nearest } from "../text/nearest.ts";
 import { dotted, isBlock, type KeyPath, type Problem } from "./problem.ts";
 import { unsupportedValue } from "./unsupported.ts";
@@ -17,7 +18,8 @@ function collect(schema: z.core.JSONSchema._JSONSchema, path: string[]): void {
   for (const part of [schema.anyOf ?? [], schema.oneOf ?? [], schema.items ?? []].flat()) collect(part, path);
   for (const [name, child] of Object.entries(schema.properties ?? {})) collect(child, [...path, name]);
 }
-collect(configJsonSchema(), []);
+// `npm run schema` has worked it out, which would take longer than all the rest of reading a config.
+collect(JSON.parse(readFileSync(packageFile("ratchet.schema.json"), "utf8")), []);
 
 const FLAGS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
@@ -47,7 +49,7 @@ export function readKeys(data: unknown): { value: unknown; problems: Problem[] }
     const block: Record<string, unknown> = {};
     for (const [key, child] of Object.entries(value)) {
       const at = [...path, key];
-      const isKnown = keysUnder(dotted(path)).includes(key);
+      const isKnown = key !== "" && !key.includes(".") && TYPES.has(dotted(at));
       const message = isKnown
         ? typeof child === "string" && !CHOICES.has(`${dotted(at)}=${child}`) && unsupportedValue(dotted(at), child)
         : unknownKey(key, dotted(path));

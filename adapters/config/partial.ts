@@ -14,6 +14,7 @@ const Blocks = Config.pick({
   budget: true,
   recording: true,
   harness: true,
+  gc: true,
 }).partial({ harness: true });
 
 /** What work on traces alone needs. `harness.command` is empty where the file gives none. */
@@ -38,7 +39,10 @@ async function readBlocks(file: string, names: string[]) {
 /** Reads a config that may lack its suite or its harness, or be missing altogether. Other blocks are not checked. */
 export async function loadPartialConfig(file: string): Promise<PartialConfig> {
   if (!existsSync(file)) return Blocks.parse({});
-  const { config, refuse } = await readBlocks(file, Object.keys(Blocks.shape));
+  const { config, refuse } = await readBlocks(
+    file,
+    Object.keys(Blocks.shape).filter((name) => name !== "gc"),
+  );
   return completed(config, file, refuse);
 }
 
@@ -49,4 +53,9 @@ export async function loadTracesConfig(file: string): Promise<TracesConfig> {
   const problems = [...endlessPatterns(config.traces)];
   if (problems.length > 0) throw refuse(problems);
   return config.traces ?? {};
+}
+
+/** The blocks that say how long traces stay. */
+export async function loadRetention(file: string): Promise<Pick<PartialConfig, "gc" | "traces">> {
+  return existsSync(file) ? (await readBlocks(file, ["gc", "traces"])).config : {};
 }

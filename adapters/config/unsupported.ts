@@ -3,7 +3,7 @@ import { GRADER_KINDS } from "../../core/config/graders.ts";
 const PROMPTFOO_ASSERTION =
   /^(not-)?(equals|i?contains(-[a-z]+)?|regex|starts-with|is-(json|sql|xml|html|refusal|valid-[a-z-]+)|javascript|python|ruby|webhook|fn|eval|grade|similar|llm-rubric|g-eval|factuality|model-graded-[a-z]+|answer-relevance|context-[a-z]+|classifier|moderation|levenshtein|rouge-n|bleu|gleu|meteor|perplexity(-score)?|cost|latency|select-best|assert-set|word-count|finish-reason)$/;
 
-export function isPromptfooAssertion(type: string): boolean {
+function isPromptfooAssertion(type: string): boolean {
   return PROMPTFOO_ASSERTION.test(type);
 }
 

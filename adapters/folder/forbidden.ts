@@ -1,7 +1,7 @@
 import type { BigIntStats } from "node:fs";
 import { readdir, readlink, realpath, stat } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
-import { isWithin, leftOut } from "./names.ts";
+import { leftOut, liesIn } from "./names.ts";
 
 const identityOf = (stats: BigIntStats) => `${stats.dev}:${stats.ino}`;
 const statOf = (path: string) => stat(path, { bigint: true }).catch(() => undefined);
@@ -18,7 +18,7 @@ export async function forbiddenFiles(never: string[]): Promise<(real: string, st
 
   let contents: Promise<Set<string>> | undefined;
   return async (real, stats) => {
-    if (identities.has(identityOf(stats)) || folders.some((folder) => isWithin(folder, real))) return true;
+    if (identities.has(identityOf(stats)) || folders.some((folder) => liesIn(real, folder))) return true;
     // Task folders can be large, so they are listed only when there is a hard link to look for.
     if (!stats.isFile() || stats.nlink < 2) return false;
     contents ??= identitiesIn(folders);
@@ -40,7 +40,7 @@ async function identitiesIn(folders: string[]): Promise<Set<string>> {
 /** Whether a link that resolves leads to a private name. Every hop counts, because `.env` may be a link itself. */
 export async function leadsToPrivate(root: string, link: string): Promise<boolean> {
   // The root may lie in `.ratchet` itself, as a scratch copy does.
-  const isPrivate = (path: string) => leftOut(isWithin(root, path) ? relative(root, path) : path);
+  const isPrivate = (path: string) => leftOut(liesIn(path, root) ? relative(root, path) : path);
   const seen = new Set<string>();
   for (let path = link; !seen.has(path); ) {
     seen.add(path);

@@ -4,7 +4,7 @@ import type { FoundFile } from "./walk.ts";
 
 const MB = 1024 * 1024;
 const MAX_FILES = 10_000;
-const MAX_BYTES = 200 * MB;
+export const MAX_BYTES = 200 * MB;
 
 /** Counting goes on to twice a limit, so that the folder to blame outweighs whatever was listed before it. */
 export function countedEnough(files: number, bytes: number): boolean {

@@ -16,6 +16,6 @@ export function isClutter(name: string): boolean {
 }
 
 /** Whether `path` is `folder` or lies in it. Both are normalized, and both absolute or both relative. */
-export function isWithin(folder: string, path: string): boolean {
+export function liesIn(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }

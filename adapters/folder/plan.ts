@@ -2,7 +2,7 @@ import { lstat, readdir, readFile, realpath } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { RatchetError } from "../../core/errors.ts";
 import { changedPaths, sameFile, type Tree, type TreeFile } from "../../core/tree.ts";
-import { isWithin, leftOut } from "./names.ts";
+import { leftOut, liesIn } from "./names.ts";
 
 export interface Plan {
   written: string[];
@@ -34,7 +34,7 @@ export async function planUpdate(root: string, from: Tree, to: Tree): Promise<Pl
     if (ancestorsOf(root, place).some((each) => plan.removals.has(each))) return place;
     if (!(await entryAt(place))?.isSymbolicLink()) return place;
     const real = await realpath(place).catch(() => undefined);
-    if (real && isWithin(root, real) && !leftOut(relative(root, real))) return real;
+    if (real && liesIn(real, root) && !leftOut(relative(root, real))) return real;
     const problem = `${folder} is a symlink to ${real ? `${real}, which is outside the harness` : "nothing"}`;
     throw refusal(path, problem, "Replace the link with a copy, or make this change by hand.");
   }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { isWithin } from "./names.ts";
+import { liesIn } from "./names.ts";
 
 export type Selection = ReturnType<typeof selectionOf>;
 
@@ -9,7 +9,7 @@ export function selectionOf(include: string[] = [], exclude: string[] = []) {
   const negated = include.filter((text) => text.startsWith("!"));
   const wanted = include.filter((text) => !negated.includes(text)).map(globOf);
   const unwanted = [...exclude, ...negated.map((text) => text.slice(1))].map(globOf);
-  const names = (path: string) => wanted.some(({ base }) => isWithin(path, base));
+  const names = (path: string) => wanted.some(({ base }) => liesIn(base, path));
 
   return {
     /** An include spells this path out before any wildcard. Only that brings back what is ignored by default. */
@@ -19,7 +19,7 @@ export function selectionOf(include: string[] = [], exclude: string[] = []) {
     mayIncludeBelow: (folder: string) =>
       wanted.length === 0 ||
       names(folder) ||
-      wanted.some(({ base, literal }) => base === "" || isWithin(base, folder) || isWithin(folder, literal)),
+      wanted.some(({ base, literal }) => base === "" || liesIn(folder, base) || liesIn(literal, folder)),
     unmatched: (paths: string[]) => wanted.filter((glob) => !paths.some(glob.matches)).map((glob) => glob.text),
   };
 }
@@ -33,6 +33,6 @@ function globOf(text: string) {
     literal,
     base: picomatch.scan(literal).base,
     // A folder may be called `[id]` or `(admin)`.
-    matches: (path: string) => isWithin(literal, path) || isMatch(path),
+    matches: (path: string) => liesIn(path, literal) || isMatch(path),
   };
 }

@@ -4,7 +4,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { compareText } from "../../core/hash.ts";
 import { forbiddenFiles, leadsToPrivate } from "./forbidden.ts";
 import { type IgnoreRules, isIgnored, rulesAt, rulesInside, trackedDespiteRules } from "./gitignore.ts";
-import { isClutter, isWithin, leftOut } from "./names.ts";
+import { isClutter, leftOut, liesIn } from "./names.ts";
 import type { Selection } from "./selection.ts";
 
 export type FoundFile = { path: string; real: string; size: number; executable: boolean };
@@ -16,18 +16,20 @@ const isVirtualenv = (folder: string) => ["pyvenv.cfg", "conda-meta"].some((name
 export async function* walk(root: string, selection: Selection, never: string[]): AsyncGenerator<FoundFile | Skipped> {
   const isForbidden = await forbiddenFiles(never);
   const rootRules = await rulesAt(root);
-  const tracked = await trackedDespiteRules(root);
+  // Starting git is slow, so it is asked only once a rule has matched.
+  let tracked: Set<string> | undefined;
   /** Ignored folders that are entered for their tracked files alone. */
   const onlyTracked = new Set<string>();
 
-  function isUnwanted(path: string, isFolder: boolean, rules: IgnoreRules): boolean {
+  async function isUnwanted(path: string, isFolder: boolean, rules: IgnoreRules): Promise<boolean> {
     if (leftOut(path) || selection.excludes(path)) return true;
     if (selection.names(path)) return false;
     const full = join(root, path);
     if (isClutter(basename(path)) || (isFolder && isVirtualenv(full))) return true;
-    const ignored = onlyTracked.has(dirname(path)) || isIgnored(rules, full, isFolder);
-    if (ignored && tracked.has(path)) onlyTracked.add(path);
-    return ignored && !tracked.has(path);
+    if (!onlyTracked.has(dirname(path)) && !isIgnored(rules, full, isFolder)) return false;
+    tracked ??= await trackedDespiteRules(root);
+    if (tracked.has(path)) onlyTracked.add(path);
+    return !tracked.has(path);
   }
 
   async function isUnwantedTarget(target: string, isFolder: boolean): Promise<boolean> {
@@ -35,7 +37,7 @@ export async function* walk(root: string, selection: Selection, never: string[])
     let rules = rootRules;
     for (let depth = 1; depth < names.length; depth++) {
       const folder = names.slice(0, depth).join("/");
-      if (isUnwanted(folder, true, rules)) return true;
+      if (await isUnwanted(folder, true, rules)) return true;
       rules = await rulesInside(rules, join(root, folder));
     }
     return isUnwanted(names.join("/"), isFolder, rules);
@@ -43,8 +45,8 @@ export async function* walk(root: string, selection: Selection, never: string[])
 
   async function linkObjection(path: string, target: string, isFolder: boolean, entered: string[]) {
     if (await leadsToPrivate(root, join(root, path))) return "it links to .env*, .git, .ratchet or a config";
-    if (entered.some((folder) => isWithin(target, folder))) return "it links to a folder that contains it";
-    if (isWithin(root, target) && !selection.names(path) && (await isUnwantedTarget(target, isFolder))) {
+    if (entered.some((folder) => liesIn(folder, target))) return "it links to a folder that contains it";
+    if (liesIn(target, root) && !selection.names(path) && (await isUnwantedTarget(target, isFolder))) {
       return `it links to ${relative(root, target)}, which is ignored or excluded`;
     }
     return undefined;
@@ -68,7 +70,7 @@ export async function* walk(root: string, selection: Selection, never: string[])
       });
       const isFolder = stats?.isDirectory() ?? false;
       if (!(isFolder ? selection.mayIncludeBelow(path) : selection.includes(path))) continue;
-      if (isUnwanted(path, isFolder, rules)) continue;
+      if (await isUnwanted(path, isFolder, rules)) continue;
       if (!stats) {
         yield { path, why: isLink ? "it is a broken or circular link" : "it vanished, or its name is not UTF-8" };
         continue;

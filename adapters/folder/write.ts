@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { chmod, mkdir, readdir, realpath, rename, rm, rmdir, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { InputError, messageOf, RatchetError } from "../../core/errors.ts";
@@ -51,9 +50,10 @@ async function replaceFile(path: string, file: TreeFile): Promise<void> {
   const mode = entry?.isFile() ? withExecutable(entry.mode & 0o7777, file.executable) : undefined;
 
   await mkdir(dirname(path), { recursive: true });
-  // Named like a swap file, so that one left by a crash is never read into a tree.
-  const draft = join(dirname(path), `.${randomUUID()}.swp`);
+  // Named like a swap file, so that one left by a crash is never read into a tree. The next try clears it away.
+  const draft = join(dirname(path), ".ratchet-draft.swp");
   try {
+    await rm(draft, { force: true });
     await writeFile(draft, file.content, { flag: "wx", mode: mode ?? (file.executable ? 0o777 : 0o666) });
     // The umask may have taken bits that the old file had.
     if (mode !== undefined) await chmod(draft, mode);

@@ -1,4 +1,5 @@
 import type { Tokens } from "../../core/price.ts";
+import type { Answer } from "./answer.ts";
 import { type Fault, TurnedDown, UnrecordedCall, type Upstream, type UpstreamRequest } from "./grant.ts";
 import type { Outlet } from "./outlet.ts";
 import { connectionProblem, neverConnected } from "./patient-fetch.ts";
@@ -31,7 +32,7 @@ export async function attempt(
   outlet: Outlet,
   wantsUsage = false,
 ): Promise<Attempt> {
-  let response: Response | undefined;
+  let response: Answer | undefined;
   try {
     response = await upstream.send(request);
     return await (response.ok ? relay(response, request, outlet, wantsUsage) : rejection(response, outlet));
@@ -55,7 +56,7 @@ export function abandoned(outlet: Outlet): Attempt {
   return { error, abandoned: true, finish: () => outlet.fail(error.status, "abandoned", error.message) };
 }
 
-async function relay(response: Response, { protocol }: UpstreamRequest, outlet: Outlet, wantsUsage: boolean) {
+async function relay(response: Answer, { protocol }: UpstreamRequest, outlet: Outlet, wantsUsage: boolean) {
   const result: Attempt = { finish: () => {} };
   const complete = (reply: Reply, lastText: string) =>
     Object.assign(result, { reply, tokens: reply.tokens, finish: () => outlet.end(response, lastText) });
@@ -78,7 +79,7 @@ function faultOf(blame: ProviderError["blame"], said: string): Fault | undefined
   return { kind: blame, message };
 }
 
-async function rejection(response: Response, outlet: Outlet): Promise<Attempt> {
+async function rejection(response: Answer, outlet: Outlet): Promise<Attempt> {
   const { status, headers } = response;
   const text = await response.text();
   const { blame, message } = readError(status, text);
@@ -92,7 +93,7 @@ async function rejection(response: Response, outlet: Outlet): Promise<Attempt> {
 }
 
 /** A stream that has begun ends with the provider's own event. Otherwise the error gets the status that it lacked. */
-function reported({ blame, message, wire }: ReportedError, response: Response | undefined, outlet: Outlet): Attempt {
+function reported({ blame, message, wire }: ReportedError, response: Answer | undefined, outlet: Outlet): Attempt {
   const status = blame === "request" ? 400 : 502;
   return {
     error: { status, message },

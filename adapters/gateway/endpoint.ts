@@ -1,7 +1,7 @@
 import type { ModelConfig } from "../../core/config.ts";
 import { InputError, RatchetError } from "../../core/errors.ts";
 import { baseUrlOf, keyVariableOf, ownerOf, PROVIDERS, type Provider, providerOf } from "./makers.ts";
-import { connectionProblem, patientFetch } from "./patient-fetch.ts";
+import { connectionProblem, patientRequest } from "./patient-fetch.ts";
 import { readError } from "./provider-error.ts";
 import { keyRedactor } from "./redact.ts";
 
@@ -61,7 +61,10 @@ export async function probeEndpoint(endpoint: Endpoint, model: ModelConfig, conf
   let status: number;
   let text: string;
   try {
-    const response = await patientFetch(urlOf(endpoint, "models"), { headers: headersOf(endpoint, "models"), signal });
+    const response = await patientRequest(urlOf(endpoint, "models"), {
+      headers: headersOf(endpoint, "models"),
+      signal,
+    });
     status = response.status;
     text = await keyRedactor(endpoint.apiKey)(response).text();
   } catch (error) {

@@ -1,5 +1,7 @@
+import type { Socket } from "node:net";
 import type { ModelConfig } from "../../core/config.ts";
 import type { ModelCall, Usage } from "../../core/trace.ts";
+import type { Answer } from "./answer.ts";
 import type { Protocol } from "./protocol.ts";
 
 /** Who is calling. A recorded call is found by this. */
@@ -26,7 +28,7 @@ export interface UpstreamRequest {
 export interface Upstream {
   /** Upstreams that name the same endpoint share its rate limit. A recording has none. */
   endpoint?: string;
-  send(request: UpstreamRequest): Promise<Response>;
+  send(request: UpstreamRequest): Promise<Answer>;
 }
 
 /** An upstream's answer to a request that is the holder's own mistake, whatever its status suggests. */
@@ -96,6 +98,8 @@ export interface Gateway {
   port: number;
   /** For `OPENAI_BASE_URL`. */
   baseUrl: string;
+  /** Serves a connection that was made to another listener. */
+  accept(socket: Socket): void;
   open(grant: Grant): Pass;
   close(): Promise<void>;
 }

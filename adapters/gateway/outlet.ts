@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import type { Answer } from "./answer.ts";
 import type { ErrorForm } from "./protocol.ts";
 
 /** The others name the account and its limits, or describe a body that is sent anew. */
@@ -10,8 +11,8 @@ export interface Outlet {
   hungUp: AbortSignal;
   /** Whether bytes have gone out, after which the call cannot be tried again. */
   started(): boolean;
-  write(from: Response, text: string): void;
-  end(from: Response, text: string): void;
+  write(from: Answer, text: string): void;
+  end(from: Answer, text: string): void;
   /** Ends with the gateway's own error: as a status, or as the last event of a stream that has begun. */
   fail(status: number, code: string, message: string): void;
 }
@@ -20,7 +21,7 @@ export function outletOf(response: ServerResponse, errors: ErrorForm): Outlet {
   const hungUp = new AbortController();
   response.once("close", () => response.writableEnded || hungUp.abort());
 
-  function begin({ status, headers }: Response): void {
+  function begin({ status, headers }: Answer): void {
     if (response.headersSent) return;
     response.statusCode = status;
     for (const name of PASSED_HEADERS) {

@@ -1,5 +1,6 @@
 import type { Bound, Tokens } from "../../core/price.ts";
 import type { Message, ModelCall } from "../../core/trace.ts";
+import type { Answer } from "./answer.ts";
 import type { Memory } from "./responses/memory.ts";
 
 export type Body = Record<string, unknown>;
@@ -60,7 +61,7 @@ export interface Protocol {
    * Yields a stream's events as they come. The last goes to `onComplete` instead, with the reply that they add up to.
    * Throws when the stream is cut, malformed or reports an error.
    */
-  stream?(response: Response, onComplete: (reply: Reply, lastEvent: string) => void): AsyncGenerator<StreamEvent>;
+  stream?(response: Answer, onComplete: (reply: Reply, lastEvent: string) => void): AsyncGenerator<StreamEvent>;
   /** The response that a provider would have given to `body`, streamed if that asks for it. */
   respond(stored: Body, body: Body): Response;
 }

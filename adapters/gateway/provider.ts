@@ -1,8 +1,9 @@
+import type { Answer } from "./answer.ts";
 import { askAsMessages, isQuestion } from "./anthropic/bridge.ts";
 import { type Endpoint, headersOf, urlOf } from "./endpoint.ts";
 import { TurnedDown, type Upstream, type UpstreamRequest } from "./grant.ts";
 import { ownerOf } from "./makers.ts";
-import { patientFetch } from "./patient-fetch.ts";
+import { patientRequest } from "./patient-fetch.ts";
 import { readError } from "./provider-error.ts";
 import { keyRedactor } from "./redact.ts";
 
@@ -31,13 +32,13 @@ export function providerUpstream(endpoint: Endpoint): Upstream {
     streamOptions: true,
   };
 
-  async function send(request: UpstreamRequest): Promise<Response> {
+  async function send(request: UpstreamRequest): Promise<Answer> {
     const { protocol, signal } = request;
     const { route } = protocol;
     if (anthropic && isQuestion(request)) return askAsMessages(request, send);
     const body = spell(request, dialect);
     const headers = { ...HEADERS, ...headersOf(endpoint, route), ...request.headers };
-    const response = redact(await patientFetch(urlOf(endpoint, route), { method: "POST", headers, body, signal }));
+    const response = redact(await patientRequest(urlOf(endpoint, route), { method: "POST", headers, body, signal }));
     const optional = route !== (anthropic ? "messages" : "chat/completions");
     if (optional && [404, 405, 501].includes(response.status)) return unserved(request, response);
     if (response.status !== 400 && response.status !== 422) return response;
@@ -53,7 +54,7 @@ export function providerUpstream(endpoint: Endpoint): Upstream {
 }
 
 /** Unless it is the model that is missing, the harness chose an API that the endpoint lacks, and may try another. */
-async function unserved({ protocol, body }: UpstreamRequest, response: Response): Promise<Response> {
+async function unserved({ protocol, body }: UpstreamRequest, response: Answer): Promise<Answer> {
   const { status, headers } = response;
   const text = await response.text();
   const { message } = readError(status, text);

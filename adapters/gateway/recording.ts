@@ -1,3 +1,4 @@
+import type { Answer } from "./answer.ts";
 import { callKey, requestHash } from "./call-key.ts";
 import { TurnedDown, UnrecordedCall, type Upstream, type UpstreamRequest } from "./grant.ts";
 import type { Completion } from "./openai/completion.ts";
@@ -13,7 +14,7 @@ export { packRecording } from "./recording-file.ts";
 export function recordingUpstream(inner: Upstream, file: string): Upstream {
   const append = openAppender(file);
 
-  async function send(request: UpstreamRequest): Promise<Response> {
+  async function send(request: UpstreamRequest): Promise<Answer> {
     const { protocol, caller } = request;
     const response = await inner.send(request);
     const { status, headers } = response;

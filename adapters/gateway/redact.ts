@@ -1,3 +1,5 @@
+import { type Answer, answerOf } from "./answer.ts";
+
 /** Anything shorter may be a placeholder such as `ollama`, which an honest answer can hold too. */
 const SECRET_LENGTH = 16;
 /** Providers echo a key with its middle starred out. */
@@ -5,7 +7,7 @@ const STARRED_KEY = /[\w-]{1,32}\*{4,}[\w-]*/g;
 const MARK = "[redacted]";
 
 /** Returns a function that takes `key` out of a provider's response, without holding a stream back. */
-export function keyRedactor(key: string | undefined): (response: Response) => Response {
+export function keyRedactor(key: string | undefined): (response: Answer) => Answer {
   if (!key) return (response) => response;
   const secret = key.length >= SECRET_LENGTH;
   // JSON may spell a slash with a backslash before it.
@@ -18,8 +20,10 @@ export function keyRedactor(key: string | undefined): (response: Response) => Re
         return line.replace(pattern, MARK).replace(STARRED_KEY, MARK);
       return secret ? line.replace(pattern, MARK) : line;
     };
-    const headers = [...response.headers].map(([name, value]) => [name, secret ? redact(value) : value]);
-    return new Response(response.body && mapLines(response.body, redact), { status: response.status, headers });
+    const { status, headers, body } = response;
+    for (const [name, value] of secret ? [...headers] : [])
+      if (redact(value) !== value) headers.set(name, redact(value));
+    return answerOf(status, headers, body && mapLines(body, redact));
   };
 }
 

@@ -94,6 +94,7 @@ export async function startGateway(retry: Partial<RetryPolicy> = {}): Promise<Ga
   return {
     port,
     baseUrl: `http://127.0.0.1:${port}/v1`,
+    accept: (socket) => void server.emit("connection", socket),
     open(grant) {
       const token = `ratchet-${randomBytes(24).toString("hex")}`;
       const pass = openPass(grant, { ...RETRY, ...retry }, throttleOf);

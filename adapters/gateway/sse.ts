@@ -1,6 +1,7 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser";
+import type { Answer } from "./answer.ts";
 
-export function isStream(response: Response): boolean {
+export function isStream(response: Answer): boolean {
   return response.headers.get("content-type")?.includes("text/event-stream") ?? false;
 }
 
@@ -15,7 +16,7 @@ export function eventStream(events: string[]): Response {
   return new Response(events.join(""), { headers: { "content-type": "text/event-stream" } });
 }
 
-export async function* eventsOf(response: Response): AsyncGenerator<EventSourceMessage> {
+export async function* eventsOf(response: Answer): AsyncGenerator<EventSourceMessage> {
   const ready: EventSourceMessage[] = [];
   const parser = createParser({ onEvent: (event) => event.data && ready.push(event) });
   const decoder = new TextDecoder();

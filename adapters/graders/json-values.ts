@@ -1,5 +1,5 @@
-import { parse } from "yaml";
-import { type GraderConfig, kindOf } from "../../core/config/graders.ts";
+import { kindOf } from "../../core/config/grader-kind.ts";
+import type { GraderConfig } from "../../core/config/graders.ts";
 import { readText } from "../text/decode.ts";
 import { withoutFence, withUnixLineEndings } from "../text/lines.ts";
 import { QUIET, tidyYaml } from "../text/yaml.ts";
@@ -10,6 +10,7 @@ const holdsJson = (grader: GraderConfig) => grader.json && !kindOf(grader).inclu
 export async function withJsonValues(graders: GraderConfig[], configFile: string): Promise<GraderConfig[]> {
   if (!graders.some((grader) => holdsJson(grader) || grader.config)) return graders;
   const text = withoutFence(withUnixLineEndings(await readText(configFile, configFile)));
+  const { parse } = await import("yaml");
   const typed = [parse(tidyYaml(text), QUIET).evals.grade].flat();
   return graders.map((grader, index) => ({
     ...grader,

@@ -1,12 +1,11 @@
 import { readFile, stat } from "node:fs/promises";
 import { relative, resolve } from "node:path";
-import { glob } from "tinyglobby";
 import type { CaseRow } from "../../core/case.ts";
-import { kindOf } from "../../core/config/graders.ts";
+import { kindOf } from "../../core/config/grader-kind.ts";
 import type { Config } from "../../core/config.ts";
 import { InputError, messageOf } from "../../core/errors.ts";
 import type { Tree, TreeFile } from "../../core/tree.ts";
-import { isWithin } from "../folder/names.ts";
+import { liesIn } from "../folder/names.ts";
 import { importedBy, isOwnFile, scriptsNamedIn, withTheirImports } from "./script-search.ts";
 import { fileReference } from "./value-files.ts";
 
@@ -35,6 +34,7 @@ function gradingScripts(dir: string, { evals }: Config, rows: CaseRow[]) {
 async function listedFiles(dir: string, patterns: string[] = []): Promise<string[]> {
   const files: string[][] = [];
   for (const pattern of patterns) {
+    const { glob } = await import("tinyglobby");
     const found = await glob(pattern, { cwd: dir, absolute: true, ignore: ["**/node_modules/**"] });
     files.push(found.filter((file) => isOwnFile(dir, file)));
     if (!files.at(-1)?.length)
@@ -79,7 +79,7 @@ async function findScripts(dir: string, config: Config, rows: CaseRow[]) {
     );
   }
   // What a script imports from the agent stays with the agent. So does all of it, when the agent's code is not found.
-  const inside = named.filter((file) => isWithin(harnessDir, file));
+  const inside = named.filter((file) => liesIn(file, harnessDir));
   const helpers = agents.size > 0 ? withTheirImports(inside, dir) : [];
   const withheld = [...new Set([...named, ...helpers])].filter((file) => !agents.has(file));
   return {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { parse } from "yaml";
-import { type GraderConfig, kindOf } from "../../core/config/graders.ts";
+import { kindOf } from "../../core/config/grader-kind.ts";
+import type { GraderConfig } from "../../core/config/graders.ts";
 import { InputError, messageOf } from "../../core/errors.ts";
 import { leftOut } from "../folder/names.ts";
 import { readText } from "../text/decode.ts";
@@ -25,6 +25,7 @@ export function valueFileReader(dir: string) {
     let content = known.get(file);
     if (content) return content;
     const text = (await readText(resolve(dir, path), path, MAX_MB)).trim();
+    const { parse } = await import("yaml");
     try {
       const value: unknown = /\.(json|ya?ml)$/.test(path) ? parse(text, { prettyErrors: false }) : text;
       content = typeof value === "object" ? { value: JSON.stringify(value), json: true } : { value: String(value) };

@@ -15,3 +15,16 @@ export function jsonIn(reply: string): { json: unknown } | { complaint: string }
   }
   return { complaint: `The reply is not valid JSON: ${reason}.` };
 }
+
+/** The ways to close a JSON object that was cut off, after one of its fields or an item of one, the longest first. */
+export function wholeParts(reply: string): string[] {
+  const text = reply.slice(Math.max(0, reply.indexOf("{")));
+  const parts: string[] = [];
+  let closing = "";
+  for (const { 0: piece, index } of text.matchAll(/"(?:[^"\\]|\\.)*"?|[{}[\],]/gs)) {
+    if (piece === "{" || piece === "[") closing = (piece === "{" ? "}" : "]") + closing;
+    else if (piece === "}" || piece === "]") closing = closing.slice(1);
+    else if (piece === "," && (closing === "}" || closing === "]}")) parts.unshift(text.slice(0, index) + closing);
+  }
+  return parts;
+}

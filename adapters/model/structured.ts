@@ -4,7 +4,7 @@ import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
 import { patientFetch } from "../gateway/patient-fetch.ts";
 import { adapt, type Dialect, FIRST_DIALECT, isTooLong } from "./quirks.ts";
-import { jsonIn } from "./reply-json.ts";
+import { jsonIn, wholeParts } from "./reply-json.ts";
 
 export interface StructuredOptions<T> {
   /** The gateway's. */
@@ -19,11 +19,13 @@ export interface StructuredOptions<T> {
   seed?: number;
   /** Checks what a schema cannot. Its complaint goes back to the model. */
   review?: (value: T) => string | undefined;
+  /** The whole items of a reply that was cut off will do, if they pass. */
+  takesPart?: boolean;
   signal?: AbortSignal;
 }
 
 /** `tooLong` says that the provider found the question too long for the model's context. */
-export type Answer<T> = { value: T } | { problem: string; tooLong?: boolean };
+export type Answer<T> = { value: T } | { problem: string; tooLong?: boolean; timedOut?: boolean };
 
 const MAX_REPAIRS = 2;
 /** Long enough for any model. The caller's signal is the real limit. */
@@ -66,9 +68,7 @@ export async function askStructured<T>(options: StructuredOptions<T>): Promise<A
 
     const reply = choice?.message.content ?? "";
     const cut = choice?.finish_reason === "length";
-    const verdict = cut
-      ? { complaint: `The reply was cut off at ${options.maxTokens} tokens. It must be shorter.` }
-      : judge(reply, options);
+    const verdict = cut ? judgeCut(reply, options) : judge(reply, options);
     if ("value" in verdict) return verdict;
     if (repaired++ === MAX_REPAIRS) {
       return { problem: `The model gave no usable reply in ${MAX_REPAIRS + 1} tries. ${verdict.complaint}` };
@@ -95,6 +95,14 @@ function judge<T>(reply: string, { schema, review }: StructuredOptions<T>): { va
   }
   const complaint = review?.(parsed.data);
   return complaint ? { complaint } : { value: parsed.data };
+}
+
+function judgeCut<T>(reply: string, options: StructuredOptions<T>): { value: T } | { complaint: string } {
+  for (const part of options.takesPart ? wholeParts(reply) : []) {
+    const verdict = judge(part, options);
+    if ("value" in verdict) return verdict;
+  }
+  return { complaint: `The reply was cut off at ${options.maxTokens} tokens. It must be shorter.` };
 }
 
 function requestOf<T>(

@@ -15,7 +15,7 @@ export function createThreads() {
   let queued = 0;
 
   function start() {
-    const worker = new Worker(packageFile("dist", "adapters", "otlp", "thread.js"), { execArgv: [] });
+    const worker = new Worker(packageFile("dist", "app", "thread.js"), { execArgv: [] });
     const tasks = new Map<number, { resolve(digest: Digest): void; reject(error: unknown): void }>();
     const idle = setTimeout(() => tasks.size === 0 && end(), IDLE_MS).unref();
     const thread = { worker, tasks, end };

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { layout } from "./layout.ts";
+import { type Mount, readOnly } from "./mounts.ts";
 
 export const HOSTNAME = "sandbox";
 
@@ -14,10 +15,10 @@ const MOUNTED_BELOW = ["ssl/certs", "pki/ca-trust", "pki/tls/certs"];
 const ofHost = (name: string) => readFile(join("/etc", name), "utf8").catch(() => "");
 
 /**
- * Fills a folder with the little of /etc that programs need, and returns the bubblewrap options that show it.
+ * Fills a folder with the little of /etc that programs need, and returns the mounts that show it.
  * With no `hosts` file of its own, it finds names as the host does.
  */
-export async function stageEtc(folder: string, hosts?: string): Promise<string[]> {
+export async function stageEtc(folder: string, hosts?: string): Promise<Mount[]> {
   const [uid, gid] = [process.getuid?.(), process.getgid?.()];
   const written = {
     passwd: `harness:x:${uid}:${gid}::${layout.home}:/bin/sh\n`,
@@ -38,5 +39,8 @@ export async function stageEtc(folder: string, hosts?: string): Promise<string[]
   }
   const mounted = onHost(MOUNTED, MOUNTED_BELOW);
   for (const name of mounted) await mkdir(join(folder, name), { recursive: true });
-  return ["--ro-bind", folder, "/etc", ...mounted.flatMap((name) => ["--ro-bind", `/etc/${name}`, `/etc/${name}`])];
+  return readOnly([
+    { source: folder, at: "/etc" },
+    ...mounted.map((name) => ({ source: `/etc/${name}`, at: `/etc/${name}` })),
+  ]);
 }

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { liesIn } from "../folder/names.ts";
 import { isExecutable } from "../programs/on-path.ts";
 
 const INTERPRETERS = ["python3", "python", "node", "bun", "deno", "ruby", "perl", "php", "java"];
@@ -46,7 +47,7 @@ function partsOf(executable: string): string[] {
 
 /** A prefix that holds a person's own files beside whatever was installed there. */
 function isShared(prefix: string): boolean {
-  const isHome = (path: string) => isWithin(homedir(), path) || path === "/root" || dirname(path) === "/home";
+  const isHome = (path: string) => liesIn(homedir(), path) || path === "/root" || dirname(path) === "/home";
   return [prefix, realpathSync(prefix)].some((path) => isHome(path) || basename(path) === ".local");
 }
 
@@ -61,8 +62,4 @@ function baseOfVenv(prefix: string): string[] {
   const config = join(prefix, "pyvenv.cfg");
   const home = existsSync(config) && /^home\s*=\s*(\/.*?)\s*$/m.exec(readFileSync(config, "utf8"))?.[1];
   return home && isExecutable(join(home, "python3")) ? linkChain(join(home, "python3")) : [];
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }

@@ -1,14 +1,8 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
-import { constants } from "node:os";
-import type { Duplex } from "node:stream";
-import { messageOf, RatchetError } from "../../core/errors.ts";
-import { coveringInherited } from "./inherited.ts";
+import { Disturbed, killedFromOutside } from "./disturbed.ts";
 import { outOfMemory, watchMemory } from "./memory.ts";
 import { collectStderr, collectStdout } from "./output.ts";
-import { kill, type Reaper } from "./reaper.ts";
 import type { SandboxResult, Talk } from "./sandbox.ts";
-import type { OpenStdio } from "./stdio.ts";
+import type { OpenStdio, Stdio } from "./stdio.ts";
 
 /**
  * Shell code that every launch runs just before its command: it reports in, and waits for the answer. An exit before
@@ -21,27 +15,26 @@ export const START_LIMIT_MS = 60_000;
 // A longer delay makes Node's timers fire at once.
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+export interface Exit {
+  exitCode: number;
+  /** How it ended, when something else than the command did, so that the exit code is no result. */
+  lost?: string;
+}
+
+/** Starts a command, answers its handshake, and then calls `onGo` with the process that all of it descends from. */
+export type Start = (stdio: Stdio, onGo: (pid: number) => void) => { ended: Promise<Exit>; stop(): void };
+
 export interface Launch {
-  file: string;
-  args: string[];
-  cwd: string;
-  env: Record<string, string | undefined>;
   stdin: string;
   timeoutMs: number;
   signal?: AbortSignal;
   talk?: Talk;
-  /** The most bytes for its processes, with the files in the in-memory folders that `folders` names. */
-  memory?: { limit: number; folders?: () => string[] };
-  /** How many pipes it needs from descriptor 4 on. */
-  extraPipes?: number;
-  /** Called once it is spawned. Returns a better way to stop it than killing its group, which says if it applied. */
-  attach?: (child: ChildProcess) => () => boolean;
-  /** The process only wraps the command, so its own death by a signal is no result. */
-  wrapper?: boolean;
+  /** The most bytes for its processes, with the files in these in-memory folders, by the paths that it has for them. */
+  memory?: { limit: number; folders?: string[] };
   rewriteStderr?: (text: string) => string;
 }
 
-export async function supervise(launch: Launch, reaper: Reaper, openStdio: OpenStdio): Promise<SandboxResult> {
+export async function supervise(start: Start, launch: Launch, openStdio: OpenStdio): Promise<SandboxResult> {
   const { signal } = launch;
   let ending: SandboxResult["ending"] = "exited";
   let stop = () => {};
@@ -55,43 +48,25 @@ export async function supervise(launch: Launch, reaper: Reaper, openStdio: OpenS
   const stdio = await openStdio(launch.stdin, stdout.add, stderr.add, Boolean(launch.talk));
   let timer: NodeJS.Timeout | undefined;
   let startedAt: number | undefined;
-  let child: ChildProcess;
+  let exit: Exit;
   let unwatch = () => {};
 
   try {
     signal?.throwIfAborted();
     if (stdio.stdin) launch.talk?.({ stdin: stdio.stdin, stdout: stdout.follow() });
-    const pipes = Array<"pipe">(1 + (launch.extraPipes ?? 0)).fill("pipe");
-    const descriptors = coveringInherited([...stdio.fds, ...pipes]);
-    child = spawn(launch.file, launch.args, { cwd: launch.cwd, env: launch.env, detached: true, stdio: descriptors });
-    const group = child.pid;
-    if (group === undefined) throw notStarted(`${messageOf((await once(child, "error"))[0])}, in ${launch.cwd}`);
-    reaper.watch(group);
-
-    for (const pipe of child.stdio) pipe?.on("error", () => {});
-    const control = child.stdio[3] as Duplex;
-    const stopPrecisely = launch.attach?.(child);
-    stop = () => {
-      // First, so that a launch which the kill misses in mid-start fails its handshake.
-      control.destroy();
-      if (!stopPrecisely?.()) kill(-group);
-    };
     timer = setTimeout(() => cutOff("timed-out"), START_LIMIT_MS);
-    control.once("data", () => {
-      control.write("\n");
+    const started = start(stdio, (pid) => {
       startedAt = performance.now();
       clearTimeout(timer);
       timer = setTimeout(() => cutOff("timed-out"), Math.min(launch.timeoutMs, LONGEST_TIMER_MS));
-      if (launch.memory) unwatch = watchMemory(group, launch.memory, () => cutOff("out-of-memory"));
+      if (launch.memory) unwatch = watchMemory(pid, launch.memory, () => cutOff("out-of-memory"));
     });
+    stop = started.stop;
     signal?.addEventListener("abort", abort);
-    child.once("exit", () => {
-      stop = () => {};
-      kill(-group);
-      reaper.forget(group);
-    });
-    await once(child, "close");
+    if (signal?.aborted) abort();
+    exit = await started.ended;
   } finally {
+    stop = () => {};
     clearTimeout(timer);
     unwatch();
     signal?.removeEventListener("abort", abort);
@@ -101,16 +76,12 @@ export async function supervise(launch: Launch, reaper: Reaper, openStdio: OpenS
 
   signal?.throwIfAborted();
   if (startedAt === undefined) {
-    throw notStarted(stderr.text() || `it ended with ${child.signalCode ?? child.exitCode}`);
+    throw notStarted(stderr.text() || (exit.lost ?? `it ended with ${exit.exitCode}`));
   }
-  if (launch.wrapper && child.signalCode && ending === "exited") {
-    throw new RatchetError(
-      `The sandbox was killed from outside by ${child.signalCode}. Check the machine's free memory.`,
-    );
-  }
+  if (exit.lost && ending === "exited") throw killedFromOutside(exit.lost);
   const result: SandboxResult = {
     ending,
-    exitCode: child.signalCode ? 128 + constants.signals[child.signalCode] : (child.exitCode ?? 1),
+    exitCode: exit.exitCode,
     stdout: stdout.text(),
     stderr: stderr.text(),
     ms: Math.round(performance.now() - startedAt),
@@ -118,6 +89,6 @@ export async function supervise(launch: Launch, reaper: Reaper, openStdio: OpenS
   return result.ending === "out-of-memory" && launch.memory ? outOfMemory(result, launch.memory.limit) : result;
 }
 
-export function notStarted(reason: string): RatchetError {
-  return new RatchetError(`The sandbox did not start (${reason.replace(/\s+/g, " ").trim()}).`);
+export function notStarted(reason: string): Disturbed {
+  return new Disturbed(`The sandbox did not start (${reason.replace(/\s+/g, " ").trim()}).`);
 }

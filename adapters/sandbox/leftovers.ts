@@ -1,6 +1,6 @@
 import { chmod, lstat, mkdir, readdir, readlink, realpath, rm, symlink } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { isWithin } from "./installs.ts";
+import { liesIn } from "../folder/names.ts";
 import { layout } from "./layout.ts";
 import type { SandboxResult, SandboxRun } from "./sandbox.ts";
 import { removeScratch } from "./scratch.ts";
@@ -16,12 +16,12 @@ export async function lendLeftovers(run: SandboxRun, result: SandboxResult, dir:
   await makeReadable(dir, links);
   for (const link of links) {
     const target = await readlink(link);
-    if (isWithin(target, inside)) await relink(link, join(dir, relative(inside, target)));
+    if (liesIn(target, inside)) await relink(link, join(dir, relative(inside, target)));
   }
   // Each is pointed straight at its end, since a path through /proc leads every reader somewhere else.
   for (const link of links) {
     const end = await realpath(link).catch(() => undefined);
-    if (end && isWithin(end, dir)) await relink(link, relative(dirname(link), end) || ".");
+    if (end && liesIn(end, dir)) await relink(link, relative(dirname(link), end) || ".");
     else await rm(link);
   }
   await run.afterwards(dir, result);

@@ -1,5 +1,6 @@
 import { RatchetError } from "../../core/errors.ts";
 import type { Tree } from "../../core/tree.ts";
+import { despiteDisturbance } from "./disturbed.ts";
 import type { Sandbox, SandboxResult, SandboxRun } from "./sandbox.ts";
 import type { TaskRun } from "./task.ts";
 
@@ -45,7 +46,8 @@ export function sandboxOf<Ready>(kind: Sandbox["kind"], parts: Parts<Ready>): Sa
   /** An abort ends the wait alone: other runs may be waiting for the same thing. */
   function once<T>(key: string, make: (signal: AbortSignal) => Promise<T>, signal: AbortSignal): Promise<T> {
     signal.throwIfAborted();
-    const work = (prepared.get(key) as Promise<T> | undefined) ?? track(undefined, make);
+    const begin = () => track(undefined, (own) => despiteDisturbance(() => make(own), own));
+    const work = (prepared.get(key) as Promise<T> | undefined) ?? begin();
     if (!prepared.has(key)) work.catch(() => setTimeout(() => prepared.delete(key), FAILURE_KEPT_MS).unref());
     prepared.set(key, work);
     return new Promise((resolve, reject) => {

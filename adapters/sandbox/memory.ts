@@ -16,13 +16,13 @@ export function outOfMemory(result: SandboxResult, limit: number, setting = "san
  */
 export function watchMemory(
   root: number,
-  { limit, folders }: { limit: number; folders?: () => string[] },
+  { limit, folders = [] }: { limit: number; folders?: string[] },
   onFull: () => void,
 ): () => void {
   const isOver = existsSync("/proc/self/status") ? procSampler(root) : psSampler(root);
   let timer: NodeJS.Timeout | undefined = setTimeout(look, EVERY_MS);
   async function look(): Promise<void> {
-    const full = await isOver(limit - sum((folders?.() ?? []).map(usedIn)));
+    const full = await isOver(limit - sum(folders.map((at) => usedIn(`/proc/${root}/root${at}`))));
     if (timer && full) onFull();
     else timer?.refresh();
   }
@@ -59,24 +59,35 @@ function adopt(family: Set<number>, root: number, processes: Kin[]): void {
   }
 }
 
+let counted = { at: Number.NEGATIVE_INFINITY, processes: new Map<number, Kin>() };
+
+/** The machine's processes. All the runs that are watched share one count, which reads only those that are new. */
+function census(): Map<number, Kin> {
+  const age = performance.now() - counted.at;
+  if (age < EVERY_MS / 2) return counted.processes;
+  // After a long pause, a number may be another process's.
+  const known = age < 5 * EVERY_MS ? counted.processes : undefined;
+  const pids = readdirSync("/proc").map(Number).filter(Boolean);
+  counted = { at: performance.now(), processes: new Map(pids.map((pid) => [pid, known?.get(pid) ?? kinOf(pid)])) };
+  return counted.processes;
+}
+
+function kinOf(pid: number): Kin {
+  const stat = read(pid, "stat");
+  const [, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return { pid, parent: Number(parent), group: Number(group) };
+}
+
 function procSampler(root: number) {
   const family = new Set([root]);
-  let known = new Set<number>();
   const bytesIn = (text: string, fields: RegExp) => 1024 * sum([...text.matchAll(fields)].map(([, kb]) => Number(kb)));
   const resident = (pid: number) => bytesIn(read(pid, "status"), /^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm);
   const share = (pid: number) => bytesIn(read(pid, "smaps_rollup"), /^(?:Pss|SwapPss):\s*(\d+)/gm) || resident(pid);
 
   return async (limit: number) => {
-    const present = new Set(readdirSync("/proc").map(Number).filter(Boolean));
-    const fresh = [...present].filter((pid) => !known.has(pid));
-    known = present;
+    const present = census();
     for (const pid of family) if (!present.has(pid)) family.delete(pid);
-    const kin = fresh.map((pid) => {
-      const stat = read(pid, "stat");
-      const [, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-      return { pid, parent: Number(parent), group: Number(group) };
-    });
-    adopt(family, root, kin);
+    adopt(family, root, [...present.values()]);
     // The first figure is cheap, but counts the pages that forks share once for each of them.
     return sum([...family].map(resident)) > limit && sum([...family].map(share)) > limit;
   };

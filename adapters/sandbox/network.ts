@@ -6,10 +6,12 @@ import { notStarted, START_LIMIT_MS } from "./launch.ts";
 import { kill } from "./reaper.ts";
 import { ADD_ADDRESSES, MAX_CONNECTIONS, type Route } from "./routes.ts";
 
-/** A network namespace with nothing in it but the routes' ports. It serves one run at a time. */
+/** A network namespace with nothing in it but the routes' ports, and a mount namespace. It serves one run at a time. */
 export interface Network {
   /** The options with which nsenter joins it. */
   enter: string[];
+  /** Below this path, this process sees the files as they are mounted there. */
+  root: string;
   /** Ends the connections of the run that used it. */
   reset(): void;
   close(): void;
@@ -32,9 +34,11 @@ routes.forEach(({ address, port }, index) => {
  * A relay inside each run would cost more than most runs. Here the listener lives in the namespace but belongs to
  * this process, whose open descriptors alone keep the namespace alive: there is no holder process to outlive it.
  */
-export function openNetwork(bwrap: string, routes: Route[]): Promise<Network> {
+export function openNetwork(bwrap: string, routes: Route[], mounts: string[]): Promise<Network> {
   const capabilities = ["--cap-add", "CAP_NET_ADMIN", "--cap-add", "CAP_NET_BIND_SERVICE"];
-  const options = ["--unshare-user", "--unshare-net", ...capabilities, "--dev-bind", "/", "/"];
+  // With any other id, `--dev` makes bubblewrap end up in a second user namespace, from which the rest cannot be joined.
+  const user = ["--unshare-user", "--uid", "0", "--gid", "0"];
+  const options = [...user, "--unshare-net", ...capabilities, "--dev-bind", "/", "/", ...mounts];
   const founder = spawn(bwrap, [...options, process.execPath, "-e", FOUNDER, JSON.stringify(routes)], {
     cwd: "/",
     env: { PATH: process.env.PATH },
@@ -70,40 +74,44 @@ export function openNetwork(bwrap: string, routes: Route[]): Promise<Network> {
 }
 
 function adopt(founder: number, listeners: Map<Server, Route>): Network {
-  const user = openSync(`/proc/${founder}/ns/user`, "r");
-  const net = openSync(`/proc/${founder}/ns/net`, "r");
+  const fds = ["ns/user", "ns/net", "ns/mnt", "root"].map((name) => openSync(`/proc/${founder}/${name}`, "r"));
   const sockets = new Set<Socket>();
 
-  for (const [listener, { host, port }] of listeners) {
+  for (const [listener, { host, port, accept }] of listeners) {
     listener.unref().on("error", () => {});
     listener.on("connection", (inside) => {
       if (sockets.size >= 2 * MAX_CONNECTIONS) return void inside.destroy();
       inside.allowHalfOpen = true;
+      if (accept) return accept(keep(inside));
       const outside = connect({ host, port, allowHalfOpen: true });
       relay(inside, outside);
       relay(outside, inside);
     });
   }
 
+  function keep(socket: Socket): Socket {
+    sockets.add(socket);
+    return socket.setNoDelay().on("close", () => sockets.delete(socket));
+  }
   function relay(from: Socket, to: Socket): void {
-    sockets.add(from);
-    from.setNoDelay().pipe(to);
-    from.on("error", () => to.destroy()).on("close", () => sockets.delete(from));
+    keep(from)
+      .on("error", () => to.destroy())
+      .pipe(to);
   }
   function reset(): void {
     for (const socket of sockets) socket.destroy();
   }
 
   // Named through /proc rather than inherited, so that the harness never holds them.
-  const held = `/proc/${process.pid}/fd`;
+  const [user, net, mount, root = ""] = fds.map((fd) => `/proc/${process.pid}/fd/${fd}`);
   return {
-    enter: [`--user=${held}/${user}`, `--net=${held}/${net}`, "--preserve-credentials"],
+    enter: [`--user=${user}`, `--net=${net}`, `--mount=${mount}`, "--preserve-credentials"],
+    root,
     reset,
     close() {
       reset();
       for (const listener of listeners.keys()) listener.close();
-      closeSync(user);
-      closeSync(net);
+      for (const fd of fds) closeSync(fd);
     },
   };
 }

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { SandboxKind } from "../../core/config.ts";
 import { InputError, messageOf, RatchetError } from "../../core/errors.ts";
 import { openBubblewrap } from "./bubblewrap.ts";
+import { despiteDisturbance, unlessKilled } from "./disturbed.ts";
 import { openProcessSandbox } from "./process.ts";
 import type { Sandbox, SandboxOptions } from "./sandbox.ts";
 import { sweepScratch } from "./scratch.ts";
@@ -57,7 +58,7 @@ export async function openSandbox(kind: SandboxKind, options: SandboxOptions): P
 export async function resolveSandbox(kind: SandboxKind, notify?: SandboxOptions["notify"]): Promise<Sandbox["kind"]> {
   if (kind === "process") return kind;
   // The port is only listened on inside a private namespace, so any will do.
-  const sandbox = await openSandbox(kind, { gatewayPort: 49152, hidden: [], notify });
+  const sandbox = await openSandbox(kind, { gatewayPort: 49152, hidden: [], notify, probeOnly: true });
   await sandbox.close();
   return sandbox.kind;
 }
@@ -66,7 +67,7 @@ async function openProvenBubblewrap(options: SandboxOptions): Promise<Sandbox> {
   if (process.platform !== "linux") throw new RatchetError("bubblewrap needs Linux. Set `sandbox: docker`.");
   const sandbox = await openBubblewrap(options);
   try {
-    const probe = await sandbox.probe();
+    const probe = await despiteDisturbance(() => sandbox.probe().then(unlessKilled));
     if (probe.exitCode !== 0) throw new Error(`An empty command ended with ${probe.exitCode}.`);
     return sandbox;
   } catch (error) {

@@ -1,7 +1,7 @@
 import { PassThrough, type Readable } from "node:stream";
 
-export const STDOUT_LIMIT = 8 * 2 ** 20;
-export const STDERR_LIMIT = 16 * 2 ** 10;
+const STDOUT_LIMIT = 8 * 2 ** 20;
+const STDERR_LIMIT = 16 * 2 ** 10;
 
 /** Keeps the start of stdout. */
 export function collectStdout(onFlood: () => void) {

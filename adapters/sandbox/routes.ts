@@ -1,10 +1,12 @@
-import { isIPv4 } from "node:net";
+import { isIPv4, type Socket } from "node:net";
 import type { HostPort } from "../../core/config/sandbox.ts";
 import { HOSTNAME } from "./etc.ts";
 
 /** A connection to `address` and `port` in the sandbox is carried to `host` and `port` as this machine knows them. */
 export interface Route extends HostPort {
   address: string;
+  /** Takes the connection, which is then not carried anywhere. */
+  accept?: (socket: Socket) => void;
 }
 
 /** A harness that opens connections without end must not use up this process's descriptors. */

@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
 import type { HostPort } from "../../core/config/sandbox.ts";
 import type { Tree } from "../../core/tree.ts";
@@ -66,6 +67,8 @@ export const DEFAULT_MEMORY = 4 * 2 ** 30;
 export interface SandboxOptions {
   /** The gateway listens on this port of the host's 127.0.0.1. A run reaches it at the same address. */
   gatewayPort: number;
+  /** For bubblewrap alone: the gateway is in this process, and takes a run's connections with no relay between. */
+  toGateway?: (socket: Socket) => void;
   /** The project's folders. An isolating sandbox shows nothing of them, wherever they lie. */
   hidden: string[];
   /** The user's own harness folder. Interpreters are chosen there, and with no setup its dependencies are borrowed. */
@@ -82,6 +85,8 @@ export interface SandboxOptions {
   docker?: { image?: string; dockerfile?: (tree: Tree) => string; cpus?: number; processes?: number };
   /** For Harbor tasks: `harness.mount` and `sandbox.network`. */
   tasks?: { mount?: string; network?: "gateway" | "task" };
+  /** It is opened only to learn whether it works, so it need not look for interpreters, which takes longer. */
+  probeOnly?: boolean;
   /** Told of slow one-time work, such as an install. */
   notify?: (message: string) => void;
 }

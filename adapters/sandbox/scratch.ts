@@ -1,13 +1,17 @@
-import { readlinkSync } from "node:fs";
-import { lstat, mkdir, mkdtemp, readdir, realpath, rm, writeFile } from "node:fs/promises";
+import { mkdirSync, mkdtempSync, readdirSync, readlinkSync, realpathSync, writeFileSync } from "node:fs";
+import { lstat, readdir, rm, rmdir, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf, RatchetError } from "../../core/errors.ts";
 import type { Tree } from "../../core/tree.ts";
 import { execute } from "../programs/execute.ts";
 
 // A folder's name says who owns it. A pid means something only in its namespace, and containers may share /tmp.
 const PREFIX = `ratchet-scratch-${pidNamespace()}-`;
+
+/** A call through the thread pool costs more than a small file does, so this many files are written in this thread. */
+const AT_A_STRETCH = 16;
 
 export function pidNamespace(): string {
   try {
@@ -38,7 +42,7 @@ export async function withEmptyScratch<T>(use: (scratch: string) => Promise<T>):
 
 export async function makeScratch(): Promise<string> {
   try {
-    return await mkdtemp(join(await realpath(tmpdir()), `${PREFIX}${process.pid}-`));
+    return mkdtempSync(join(realpathSync.native(tmpdir()), `${PREFIX}${process.pid}-`));
   } catch (error) {
     throw new RatchetError(
       `Cannot make a scratch folder in ${tmpdir()} (${messageOf(error)}). Set TMPDIR to a writable folder with free space.`,
@@ -53,15 +57,42 @@ export function checkPath(path: string): void {
 }
 
 export async function writeTree(tree: Tree, dir: string): Promise<void> {
-  await mkdir(dir);
+  mkdirSync(dir);
   const made = new Set([dir]);
+  let written = 0;
   for (const [path, { content, executable }] of tree) {
+    if (++written % AT_A_STRETCH === 0) await nextTurn();
     checkPath(path);
     const file = join(dir, path);
-    if (!made.has(dirname(file))) await mkdir(dirname(file), { recursive: true });
+    if (!made.has(dirname(file))) mkdirSync(dirname(file), { recursive: true });
     made.add(dirname(file));
-    await writeFile(file, content, { mode: executable ? 0o755 : 0o644 });
+    writeFileSync(file, content, { mode: executable ? 0o755 : 0o644 });
   }
+}
+
+/** It follows no link, and takes a third of the calls of Node's own `rm`. Freeing blocks may wait for the disk. */
+async function emptyFolder(folder: string): Promise<void> {
+  const removals = readdirSync(folder, { withFileTypes: true }).map((entry) => {
+    const path = join(folder, entry.name);
+    return entry.isDirectory() ? emptyFolder(path).then(() => rmdir(path)) : unlink(path);
+  });
+  for (const removal of await Promise.allSettled(removals)) if (removal.status === "rejected") throw removal.reason;
+}
+
+/** Lends empty folders in `parent`, a private one, and keeps them: removing a folder can cost as much as a sandbox. */
+export function scratchesIn(parent: string): typeof withEmptyScratch {
+  const free: string[] = [];
+  return async (use) => {
+    const scratch = free.pop() ?? mkdtempSync(join(parent, "run-"));
+    try {
+      return await use(scratch);
+    } finally {
+      await emptyFolder(scratch).then(
+        () => free.push(scratch),
+        () => removeScratch(scratch),
+      );
+    }
+  };
 }
 
 /** Never fails: what a harness left behind must not cost its result, and a later sweep tries again. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { HANDSHAKE } from "./launch.ts";
+import { childOf } from "./child.ts";
 import type { SandboxResult, Talk } from "./sandbox.ts";
 import { watchForStrays } from "./strays.ts";
 import { openSupervisor, type Supervisor } from "./supervisor.ts";
@@ -29,16 +29,37 @@ export async function runShell(run: ShellRun): Promise<SandboxResult> {
   }
 }
 
-export async function runShellUnder(supervisor: Supervisor, { command, ...run }: ShellRun): Promise<SandboxResult> {
-  const id = `${supervisor.mark}/${randomUUID()}`;
+/** The same for many command lines. They share one supervisor, which takes three processes to set up. */
+export function shellRunner() {
+  let supervisor: Promise<Supervisor> | undefined;
+  let closing: Promise<void> | undefined;
+  const running = new Set<Promise<SandboxResult>>();
+  return {
+    run(run: ShellRun): Promise<SandboxResult> {
+      // The close cuts trials off, and their `afterEach` hooks still run.
+      if (closing) return runShell(run);
+      supervisor ??= openSupervisor().catch((error: unknown) => {
+        supervisor = undefined;
+        throw error;
+      });
+      const result = supervisor.then((opened) => runShellUnder(opened, run)).finally(() => running.delete(result));
+      running.add(result);
+      return result;
+    },
+    /** Waits for those that still run. */
+    close(): Promise<void> {
+      closing ??= Promise.allSettled(running).then(async () => (await supervisor)?.close());
+      return closing;
+    },
+  };
+}
+
+export async function runShellUnder(supervisor: Supervisor, run: ShellRun): Promise<SandboxResult> {
+  const { reaper } = supervisor;
+  const id = `${reaper.mark}/${randomUUID()}`;
   const killStrays = watchForStrays(id);
   try {
-    return await supervisor.run({
-      ...run,
-      file: "/bin/sh",
-      args: ["-c", `${HANDSHAKE}; exec /bin/sh -c "$0"`, command],
-      env: { ...run.env, RATCHET_RUN_ID: id },
-    });
+    return await supervisor.run(childOf(run.command, run.cwd, { ...run.env, RATCHET_RUN_ID: id }, reaper), run);
   } finally {
     killStrays();
   }

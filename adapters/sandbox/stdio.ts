@@ -1,4 +1,4 @@
-import { chmodSync, closeSync, constants, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, closeSync, constants, openSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { join } from "node:path";
 import { PassThrough, type Writable } from "node:stream";
@@ -9,6 +9,8 @@ type Listener = (chunk: Buffer) => void;
 export interface Stdio {
   /** The child's stdin, stdout and stderr. */
   fds: number[];
+  /** The same, for a child that another process starts. */
+  paths: string[];
   /** The other end of its stdin, when that was left open. */
   stdin?: Writable;
   /** Delivers what is left in the pipes and closes them. It waits for no writer, so none can hold a run open. */
@@ -38,9 +40,11 @@ export function stdioIn(folder: string): OpenStdio {
     const fds = [input.fd, ...pipes.map((pipe) => pipe.writer)];
     return {
       fds,
+      paths: ["in", "out", "err"].map((name) => `${base}.${name}`),
       stdin: input.stream,
       finish() {
         input.close?.();
+        rmSync(`${base}.in`, { force: true });
         for (const fd of fds) closeSync(fd);
         // A pipe that still has a writer would leak its output into another run.
         if (pipes.map((pipe) => pipe.drain()).every(Boolean)) free.push(base);
@@ -56,9 +60,7 @@ type Input = { fd: number; stream?: Writable; close?: () => void };
 
 function fixedInput(path: string, text: string): Input {
   writeFileSync(path, text);
-  const fd = openSync(path, "r");
-  unlinkSync(path);
-  return { fd };
+  return { fd: openSync(path, "r") };
 }
 
 async function openInput(path: string, text: string): Promise<Input> {
@@ -88,7 +90,6 @@ async function openInput(path: string, text: string): Promise<Input> {
       clearInterval(visits);
       stream.unpipe().resume();
       socket.destroy();
-      unlinkSync(path);
     },
   };
 }

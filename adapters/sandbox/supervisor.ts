@@ -1,4 +1,4 @@
-import { type Launch, supervise } from "./launch.ts";
+import { type Launch, type Start, supervise } from "./launch.ts";
 import { type Reaper, startReaper } from "./reaper.ts";
 import type { SandboxResult } from "./sandbox.ts";
 import { makeScratch, removeScratch } from "./scratch.ts";
@@ -6,8 +6,8 @@ import { stdioIn } from "./stdio.ts";
 
 /** Runs processes within limits, each in a group of its own that ends with the run or with this process. */
 export interface Supervisor {
-  mark: Reaper["mark"];
-  run(launch: Launch): Promise<SandboxResult>;
+  reaper: Reaper;
+  run(start: Start, launch: Launch): Promise<SandboxResult>;
   /** Call it when no run is left. */
   close(): Promise<void>;
 }
@@ -20,8 +20,8 @@ export async function openSupervisor(): Promise<Supervisor> {
   });
   const openStdio = stdioIn(scratch);
   return {
-    mark: reaper.mark,
-    run: (launch) => supervise(launch, reaper, openStdio),
+    reaper,
+    run: (start, launch) => supervise(start, launch, openStdio),
     close: () => reaper.close().then(() => removeScratch(scratch)),
   };
 }

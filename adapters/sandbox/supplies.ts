@@ -1,7 +1,7 @@
 import { cp } from "node:fs/promises";
 import { delimiter, join, relative } from "node:path";
 import type { Tree } from "../../core/tree.ts";
-import { isWithin } from "./installs.ts";
+import { liesIn } from "../folder/names.ts";
 import { environmentOf, layout } from "./layout.ts";
 import type { SandboxRun } from "./sandbox.ts";
 
@@ -29,9 +29,9 @@ export const NO_SUPPLIES: Supplies = { shared: [], copied: [], links: [], bins: 
 /** The harness's own files win over whatever would cover them. */
 export function besides(tree: Tree, supplies: Supplies): Supplies {
   const fits = ({ at }: Placed) => {
-    if (!isWithin(at, layout.tree)) return true;
+    if (!liesIn(at, layout.tree)) return true;
     const place = relative(layout.tree, at);
-    return ![...tree.keys()].some((path) => isWithin(path, place) || isWithin(place, path));
+    return ![...tree.keys()].some((path) => liesIn(path, place) || liesIn(place, path));
   };
   const { shared, copied, links } = supplies;
   return { ...supplies, shared: shared.filter(fits), copied: copied.filter(fits), links: links.filter(fits) };

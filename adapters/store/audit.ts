@@ -1,14 +1,13 @@
-import { setImmediate as breathe } from "node:timers/promises";
 import type { KyselyPlugin } from "kysely";
 import { GROUNDS_PREFIX, type Grounds } from "../../core/audit/grounds.ts";
 import type { StoredTrial } from "../../core/audit/trials.ts";
 import { digest } from "../../core/case-hash.ts";
 import { sha256 } from "../../core/hash.ts";
-import { readEnv } from "../config/env.ts";
+import { digestLeftIn } from "../../core/pruned.ts";
 import type { Project } from "../project.ts";
-import { sqliteFile } from "./join.ts";
+import { pages } from "./pages.ts";
+import { withDatabase } from "./reopen.ts";
 import type { Database } from "./schema.ts";
-import { openSqlite } from "./sqlite.ts";
 import { createStore } from "./store.ts";
 import { fromRow } from "./trials.ts";
 
@@ -23,14 +22,6 @@ const READ_ONLY: KyselyPlugin = {
   transformResult: async ({ result }) => result,
 };
 
-async function* pages<Row>(read: (after: Row | undefined) => Promise<Row[]>) {
-  for (let rows = await read(undefined); rows.length; rows = await read(rows.at(-1))) {
-    yield* rows;
-    // SQLite answers without letting anything else run, such as a server's other requests.
-    await breathe();
-  }
-}
-
 function createScans(db: Database) {
   /** Every trial, with the digest of its trace. */
   async function* trials(): AsyncGenerator<StoredTrial> {
@@ -38,8 +29,11 @@ function createScans(db: Database) {
     type Row = Awaited<ReturnType<typeof query.execute>>[number];
     const page = (last?: Row) =>
       (last ? query.where("id", ">", last.id) : query).orderBy("id").limit(TRIALS_A_PAGE).execute();
-    for await (const { trace, ...row } of pages(page))
-      yield { trial: fromRow(row), at: row.at, trace: trace === null ? undefined : digest(trace) };
+    for await (const { trace, ...row } of pages(page)) {
+      const pruned = trace === null ? undefined : digestLeftIn(trace);
+      const found = { trial: fromRow(row), at: row.at, pruned: pruned !== undefined };
+      yield { ...found, trace: pruned ?? (trace === null ? undefined : digest(trace)) };
+    }
   }
 
   /** The hash of every object, those whose content does not fit it, and the ledger entries that grounds were made after. */
@@ -90,15 +84,9 @@ export type Scans = ReturnType<typeof createScans>;
  * Opens the project's store once more, for reading alone. A process keeps the ledger entries that it has read, so
  * a server's own store would not notice that one had been changed since.
  */
-export async function withAudit<T>(project: Project, use: (project: Project, scans: Scans) => Promise<T>): Promise<T> {
-  const url = project.shared && readEnv(project.dir).RATCHET_DATABASE_URL?.trim();
-  const db = url
-    ? await (await import("./postgres.ts")).openPostgres(url)
-    : await openSqlite(sqliteFile(project.stateDir));
-  try {
+export function withAudit<T>(project: Project, use: (project: Project, scans: Scans) => Promise<T>): Promise<T> {
+  return withDatabase(project, (db) => {
     const reader = db.withPlugin(READ_ONLY);
-    return await use({ ...project, store: createStore(reader) }, createScans(reader));
-  } finally {
-    await db.destroy();
-  }
+    return use({ ...project, store: createStore(reader) }, createScans(reader));
+  });
 }

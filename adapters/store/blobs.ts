@@ -13,7 +13,7 @@ function verified(hash: string, stored: Uint8Array | undefined): Buffer {
   const content = stored && Buffer.from(stored);
   if (content && sha256(content) === hash) return content;
   throw new RatchetError(
-    `The store is damaged: object ${hash.slice(0, 12)} is ${stored ? "altered" : "missing"}. Restore .ratchet/, or the database, from a backup.`,
+    `The store is damaged: object ${hash.slice(0, 12)} is ${stored ? "altered" : "missing"}. Go back to a backup, as docs/service.md#look-after-the-store says.`,
   );
 }
 

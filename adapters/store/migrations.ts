@@ -43,6 +43,10 @@ export const MIGRATIONS: Statement[][] = [
     COUNTING_TRIGGERS,
     "insert into trial_hours select substr(at, 1, 13), 0, count(*), count(*) from trials group by substr(at, 1, 13)",
   ],
+  [
+    "create table imported_gone (id text primary key, added double precision not null)",
+    "create index imported_gone_by_age on imported_gone (added)",
+  ],
 ];
 
 const UNDEFINED_TABLE = "42P01";

@@ -5,6 +5,8 @@ export interface Activity {
   label: string;
   /** For a step that runs trials: how many it has, may need, and the cycle had run when this was written. */
   trials?: { done: number; total: number; cycleTrials: number };
+  /** Why a trial of this batch ended in an error. */
+  error?: string;
 }
 
 export function createProgress(db: Database) {

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
 import type { Usage } from "../../core/trace.ts";
-import { transact } from "./dialect.ts";
+import { compiledOnce } from "./compiled.ts";
+import { isPostgres } from "./dialect.ts";
 import { countLive, createLeases } from "./leases.ts";
-import type { Database } from "./schema.ts";
+import { transactOften } from "./often.ts";
+import type { Database, Tables } from "./schema.ts";
 
 const nanos = (usd: number) => Math.round(usd * 1e9);
 const callsOf = (scope: string) => `call:${scope}`;
@@ -11,41 +13,42 @@ const ZERO = { paid: 0, reserved: 0, input_tokens: 0, output_tokens: 0, ms: 0 };
 
 /** One account for each scope: a cycle, or a command that runs trials. */
 export function createSpend(db: Database) {
-  async function add(scope: string, change: Partial<typeof ZERO>, into = db): Promise<void> {
-    const sums = Object.keys(change).map((column) => [
+  const addTo = compiledOnce((row: Tables["spend"]) => {
+    const sums = Object.keys(ZERO).map((column) => [
       column,
       sql`${sql.ref(`spend.${column}`)} + ${sql.ref(`excluded.${column}`)}`,
     ]);
-    const at = new Date().toISOString();
-    await into
+    return db
       .insertInto("spend")
-      .values({ scope, at, ...ZERO, ...change })
-      .onConflict((conflict) => conflict.column("scope").doUpdateSet({ ...Object.fromEntries(sums), at }))
-      .execute();
-  }
+      .values(row)
+      .onConflict((conflict) => conflict.column("scope").doUpdateSet({ ...Object.fromEntries(sums), at: row.at }));
+  });
+  const add = async (scope: string, change: Partial<typeof ZERO>, into = db) =>
+    void (await addTo(into, { scope, at: new Date().toISOString(), ...ZERO, ...change }));
+
+  const takeIfRoom = compiledOnce((asked: { scope: string; at: string; amount: number; room: number }) =>
+    db
+      .updateTable("spend")
+      .set((row) => ({ reserved: row("reserved", "+", asked.amount), at: asked.at }))
+      .where("scope", "=", asked.scope)
+      .where(sql`paid + reserved`, "<=", asked.room),
+  );
+  const leases = createLeases(db);
 
   /**
    * One statement tests and takes, so parallel calls and processes cannot pass the limit together. The lease `call`
    * tells others that the money may come back, and makes a second try of the same reservation harmless.
    */
   function reserve(scope: string, usd: number, limitUsd: number, call: string = randomUUID()): Promise<boolean> {
-    return transact(db, async (tx) => {
-      const leases = createLeases(tx);
-      if (!(await leases.take(callsOf(scope), call))) return true;
-      const at = new Date().toISOString();
-      await tx
-        .insertInto("spend")
-        .values({ scope, at, ...ZERO })
-        .onConflict((conflict) => conflict.doNothing())
-        .execute();
-      const result = await tx
-        .updateTable("spend")
-        .set((row) => ({ reserved: row("reserved", "+", nanos(usd)), at }))
-        .where("scope", "=", scope)
-        .where(sql`paid + reserved`, "<=", nanos(limitUsd) - nanos(usd))
-        .executeTakeFirst();
-      if (result.numUpdatedRows > 0) return true;
-      await leases.drop(call);
+    return transactOften(db, async (tx) => {
+      if (!(await leases.take(callsOf(scope), call, tx))) return true;
+      const asked = { scope, at: new Date().toISOString(), amount: nanos(usd), room: nanos(limitUsd) - nanos(usd) };
+      if (await takeIfRoom(tx, asked)) return true;
+      // The scope may have no account yet.
+      const opening = tx.insertInto("spend").values({ scope, at: asked.at, ...ZERO });
+      await opening.onConflict((conflict) => conflict.doNothing()).execute();
+      if (await takeIfRoom(tx, asked)) return true;
+      await leases.drop(call, tx);
       return false;
     });
   }
@@ -58,9 +61,10 @@ export function createSpend(db: Database) {
       input_tokens: Math.round(usage.inputTokens),
       output_tokens: Math.round(usage.outputTokens),
     };
-    if (!call) return add(scope, change);
-    return transact(db, async (tx) => {
-      if (await createLeases(tx).drop(call)) await add(scope, change, tx);
+    // With no `call`, a second try would count twice, and only PostgreSQL's transactions get one.
+    if (!call && isPostgres(db)) return add(scope, change);
+    return transactOften(db, async (tx) => {
+      if (!call || (await leases.drop(call, tx))) await add(scope, change, tx);
     });
   }
 

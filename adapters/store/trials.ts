@@ -1,15 +1,37 @@
+import { digest } from "../../core/case-hash.ts";
+import { digestLeftIn } from "../../core/pruned.ts";
 import type { Trace } from "../../core/trace.ts";
 import type { Trial, TrialRef } from "../../core/trial.ts";
-import { storable, transact } from "./dialect.ts";
+import { isAmong, storable } from "./dialect.ts";
+import { transactOften } from "./often.ts";
 import type { Database, Tables } from "./schema.ts";
+import { createTrialCache } from "./trial-cache.ts";
 
 export function fromRow(row: Tables["trials"]): Trial {
-  const { case_hash, case_id, usd, input_tokens, output_tokens, at: _at, ...same } = row;
-  const usage = { usd, inputTokens: input_tokens, outputTokens: output_tokens };
-  return { ...same, case: case_hash, caseId: case_id, usage } as Trial;
+  const { id, context, tree, repeat, scope, split, status, score, ending, reason, ms } = row;
+  const usage = { usd: row.usd, inputTokens: row.input_tokens, outputTokens: row.output_tokens };
+  // One literal, since an object that is spread together takes several times the memory.
+  return {
+    id,
+    context,
+    tree,
+    repeat,
+    scope,
+    split,
+    status,
+    score,
+    ending,
+    reason,
+    ms,
+    case: row.case_hash,
+    caseId: row.case_id,
+    usage,
+  } as Trial;
 }
 
 export function createTrials(db: Database) {
+  const cached = createTrialCache(db, fromRow);
+
   /** A finished trial is never replaced. An error is, by a later try. */
   async function put(trial: Trial, trace: Trace): Promise<void> {
     const { case: hash, caseId, usage, ...same } = trial;
@@ -24,7 +46,7 @@ export function createTrials(db: Database) {
       output_tokens: Math.round(usage.outputTokens),
       at: new Date().toISOString(),
     };
-    await transact(db, async (tx) => {
+    await transactOften(db, async (tx) => {
       const written = await tx
         .insertInto("trials")
         .values(row)
@@ -49,13 +71,21 @@ export function createTrials(db: Database) {
     trees: string[],
     errorsOf: string[] | "all",
   ): Promise<(trial: TrialRef) => Trial | undefined> {
-    const rows = trees.length ? await ofTrees(context, trees).selectAll().execute() : [];
-    const counts = (row: Tables["trials"]) =>
-      row.status !== "error" || errorsOf === "all" || errorsOf.includes(row.scope);
-    const byRef = new Map(
-      rows.filter(counts).map((row) => [`${row.tree}:${row.case_hash}:${row.repeat}`, fromRow(row)]),
-    );
-    return (trial) => byRef.get(`${trial.tree}:${trial.case}:${trial.repeat}`);
+    const stored = await cached(context, trees);
+    return (ref) => {
+      const trial = stored.get(ref.tree)?.get(ref.repeat)?.get(ref.case);
+      return trial?.status === "error" && errorsOf !== "all" && !errorsOf.includes(trial.scope) ? undefined : trial;
+    };
+  }
+
+  /** The digests of some trials' traces, by id. A pruned one has the digest that it had. */
+  async function traceDigests(ids: string[]): Promise<Map<string, string>> {
+    const rows = await db
+      .selectFrom("traces")
+      .selectAll()
+      .where(isAmong(db, "trial", ids))
+      .execute();
+    return new Map(rows.map(({ trial, trace }) => [trial, digestLeftIn(trace) ?? digest(trace)]));
   }
 
   async function get(id: string): Promise<{ trial: Trial; trace: Trace } | undefined> {
@@ -121,5 +151,5 @@ export function createTrials(db: Database) {
       .execute();
   }
 
-  return { put, results, get, countIn, average, someAnswered, highestRepeat, reopenIfAllCrashed };
+  return { put, results, traceDigests, get, countIn, average, someAnswered, highestRepeat, reopenIfAllCrashed };
 }

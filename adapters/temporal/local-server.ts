@@ -1,14 +1,20 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer } from "node:net";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { RatchetError } from "../../core/errors.ts";
 import { clip, oneLine } from "../../core/format.ts";
+import { throwIfFull } from "../disk.ts";
 import { findProgram } from "../programs/find.ts";
 import { kill } from "../sandbox/reaper.ts";
+import { removeDatabase } from "../sqlite-files.ts";
 
 const START_WITHIN_MS = 60_000;
+/** A server may be killed as it starts, or find that another process has taken its port. */
+const TRIES = 4;
 
 // The shell outlives neither side: it kills the server when its stdin closes, which happens however its parent ends,
 // and it exits when the server does. The server's file is in WAL mode, so it needs no clean shutdown.
@@ -40,8 +46,8 @@ export async function clearLocalServer(group: number, file: string): Promise<voi
   if (ours) kill(-group);
 }
 
-/** Temporal's development server, on loopback, keeping its state in `file`. */
-export async function startLocalServer(file: string) {
+/** Gives the running server, or what it said when it would not start. */
+async function tryToStart(file: string) {
   const port = await freePort();
   const args = [
     ...["server", "start-dev", "--ip", "127.0.0.1", "--port", String(port), "--headless", "--log-level", "error"],
@@ -65,12 +71,37 @@ export async function startLocalServer(file: string) {
   };
 
   for (const deadline = Date.now() + START_WITHIN_MS; !(await accepts(port)); await sleep(30)) {
-    if (child.exitCode === null && Date.now() < deadline) continue;
+    if (child.exitCode === null && child.signalCode === null && Date.now() < deadline) continue;
     await stop();
-    throw new RatchetError(
-      `Temporal's local server did not start: ${clip(oneLine(stderr), 400) || "it gave no reason"}. ` +
-        `If ${file} is damaged, delete it: it holds only progress. Or set TEMPORAL_ADDRESS to a server of your own.`,
-    );
+    return { said: clip(oneLine(stderr), 400) || "it gave no reason", hung: Date.now() >= deadline };
   }
   return { address: `127.0.0.1:${port}`, group: child.pid, exited, stop };
+}
+
+/**
+ * Temporal's development server, on loopback, keeping its state in `file`. That is progress alone, so a file on which
+ * the server does not start is replaced.
+ */
+export async function startLocalServer(file: string) {
+  // The server makes its tables one by one, and only in a new file, so a kill in between would leave some out for good.
+  const unfinished = `${file}.new`;
+  const discard = () => {
+    writeFileSync(unfinished, "");
+    removeDatabase(file);
+  };
+  for (let tries = 1; ; tries++) {
+    if (!existsSync(file) || existsSync(unfinished) || tries === TRIES) discard();
+    const server = await tryToStart(file);
+    if (server.address !== undefined) {
+      rmSync(unfinished, { force: true });
+      return server;
+    }
+    throwIfFull([dirname(file)]);
+    if (tries === TRIES || server.hung) {
+      throw new RatchetError(
+        `Temporal's local server did not start: ${server.said}. ` +
+          `Delete ${file} if it is there: it holds only progress. Or set TEMPORAL_ADDRESS to a server of your own.`,
+      );
+    }
+  }
 }

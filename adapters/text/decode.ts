@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { readFile, stat } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { extname } from "node:path";
-import iconv from "iconv-lite";
+import type iconv from "iconv-lite";
 import { InputError, messageOf } from "../../core/errors.ts";
 
 const MAX_FILE_MB = 256;
@@ -15,6 +16,9 @@ const BYTE_ORDER_MARKS = [
   ["feff", "utf16be"],
 ] as const;
 const SPREADSHEET_MARKS = ["504b0304", "d0cf11e0"];
+
+/** Every command reads a text, and nearly all are UTF-8, so the library is loaded only for the others. */
+const decodeAs: typeof iconv.decode = (...given) => createRequire(import.meta.url)("iconv-lite").decode(...given);
 
 /**
  * A file's text, in whichever encoding it was saved, with its line endings as they are. A workbook's text is its rows,
@@ -50,7 +54,7 @@ export function decodeText(bytes: Buffer, label: string): string {
   }
   const wide = wideEncodingOf(bytes);
   if (!wide && bytes.includes(0)) throw notText(label);
-  const text = wide ? iconv.decode(bytes, wide) : isUtf8(bytes) ? bytes.toString() : decodeLegacy(bytes, label);
+  const text = wide ? decodeAs(bytes, wide) : isUtf8(bytes) ? bytes.toString() : decodeLegacy(bytes, label);
   if (text.includes("\0")) throw notText(label);
   return text.replace(/^\uFEFF+/, "");
 }
@@ -77,7 +81,7 @@ function decodeLegacy(bytes: Buffer, label: string): string {
   const foreign = lines.findIndex((line) =>
     /[\x81\x8d\x8f\x90\x9d]|[\x80-\xff]{5}|[a-z][\x83\x86-\x89\x8a\x8e\x9f][a-z]/.test(line),
   );
-  if (!isMixed && foreign < 0) return iconv.decode(bytes, "windows-1252");
+  if (!isMixed && foreign < 0) return decodeAs(bytes, "windows-1252");
   const line = 1 + (isMixed ? lines.findIndex((line) => !isValid(line)) : foreign);
   const cause = isMixed ? "is not UTF-8, though other lines are" : "is neither UTF-8 nor Windows-1252";
   throw new InputError(

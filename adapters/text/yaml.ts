@@ -3,7 +3,7 @@ import type { Document } from "yaml";
 /** Pretty errors quote the line, which may hold a key. */
 export const QUIET = { merge: true, prettyErrors: false, logLevel: "error" } as const;
 
-const QUOTE_IT = "Put a value in quotes when it holds ': ' or starts with one of * & ! { [ @ %.";
+const QUOTE_IT = "Put a value in quotes when it holds ': ' or ' #', or starts with one of * & ! { [ @ %.";
 const FIXES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
   DUPLICATE_KEY: "Keep one of the two.",

@@ -6,7 +6,7 @@ import { SPAN_FORMATS } from "./spans/formats.ts";
 
 /** Spans come first, since a span may carry a conversation and a conversation never carries a span's fields. */
 export const FORMATS: TraceFormat[] = [...SPAN_FORMATS, ...LOG_FORMATS];
-export const FORMAT_NAMES = [...new Set(FORMATS.map(({ name }) => name))].sort();
+const FORMAT_NAMES = [...new Set(FORMATS.map(({ name }) => name))].sort();
 
 /** People name a dialect, or shorten a name. */
 const ALIASES = new Map([

@@ -89,20 +89,3 @@ export async function importSources(
   for (const source of sources) await readSource(run, source);
   return run.intake.finish();
 }
-
-/** Stores documents that are parsed already, such as the bodies of OTLP requests. `name` stands for a file's. */
-export async function importDocuments(
-  store: Imported,
-  config: TracesConfig,
-  name: string,
-  documents: unknown[],
-  format?: string,
-): Promise<ImportReport> {
-  const intake = createIntake(store, config);
-  const reader = fileReader(formatsFor(format), { name, label: name }, intake.receiver);
-  await intake.advance(0, () => {
-    for (const [index, document] of documents.entries()) reader.document(document, index + 1);
-  });
-  reader.end();
-  return intake.finish();
-}

@@ -66,9 +66,18 @@ export function createIntake(store: Imported, config: TracesConfig, counting: Co
     else if (made.thread) toJoin.add(made.thread);
   }
 
+  /** A command that prints everything each time would bring back, as new, what has been removed for its age. */
+  async function withoutGone<Trace extends { id: string }>(traces: Trace[]): Promise<Trace[]> {
+    if (counting.came !== "new" || traces.length === 0) return traces;
+    const gone = await write((writer) => writer.gone(traces.map(({ id }) => id)));
+    report.duplicates += gone.size;
+    return traces.filter(({ id }) => !gone.has(id));
+  }
+
   async function flush(): Promise<void> {
-    const { whole, pieces } = batch;
+    const taken = batch;
     batch = { whole: [], pieces: [], bytes: 0 };
+    const [whole, pieces] = [await withoutGone(taken.whole), await withoutGone(taken.pieces)];
     if (whole.length > 0) {
       const { saved, ...tally } = await write(async (writer) => {
         const result = await saveWhole(writer, whole, preparer);

@@ -1,4 +1,4 @@
-// Plays Ratchet's screen and gate beside five rival rules. docs/gate-benchmark.md has the method and the figures.
+// Plays Ratchet's screen and gate beside five rival rules. docs/benchmarks.md has the method and the figures.
 import { Command, InvalidArgumentError, Option } from "commander";
 import { table } from "../../dist/cli/text/layout.js";
 import { percent } from "../../dist/core/format.js";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { count } from "../../core/format.ts";
-import { TRAINING_FORMATS, type TrainingFormat } from "../../core/proposing/training.ts";
+import { TRAINING_FORMATS, type TrainingFormat } from "../../core/training-formats.ts";
 import type { TrainingCounts } from "../../service/training.ts";
 import { inProject, print, printJson, say, sharedOptions } from "../action.ts";
 

@@ -1,5 +1,5 @@
 import type { SealedOpening } from "../../core/fold/measures.ts";
-import { changeText, count, scoreText, usd } from "../../core/format.ts";
+import { changeText, count, grouped, scoreText, usd } from "../../core/format.ts";
 import { type Comparison, isPatchy, type TrialCost } from "../../core/measure/compare.ts";
 import type { Control } from "../../core/measure/noise.ts";
 import { gainText } from "../../core/measure/text.ts";
@@ -8,7 +8,7 @@ import { fields, indent, lines, when } from "./layout.ts";
 const OPENINGS_SHOWN = 5;
 
 export const tokensOf = ({ inputTokens, outputTokens }: TrialCost) => inputTokens + outputTokens;
-export const wholeText = (amount: number) => Math.round(amount).toLocaleString("en-US");
+export const wholeText = (amount: number) => grouped(Math.round(amount));
 export const timeText = (ms: number) => (ms < 1000 ? `${Math.round(ms)}ms` : `${(ms / 1000).toFixed(1)}s`);
 
 /** Tokens and dollars show only where there are any: `$0.00` would claim that an unpriced model is free. */

@@ -1,14 +1,6 @@
-import Table from "cli-table3";
+import stringWidth from "string-width";
 import { oneLine } from "../../core/format.ts";
 import { inert } from "../terminal.ts";
-
-const NO_LINES = Object.fromEntries(
-  "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid middle"
-    .split(" ")
-    .map((name) => [name, ""]),
-);
-/** The library's layout slows down faster than a table grows, so a long one is laid out in parts. */
-const ROWS_A_PART = 200;
 
 export const REPLAY_NOTE = "A replay: the model's replies came from a recording.";
 
@@ -17,18 +9,17 @@ export function cell(text: string, most = 60): string {
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : letters.join("");
 }
 
+/** The library is slow, and most cells have only letters of one column. */
+const widthOf = (text: string) => (/^[ -~±×–−…→]*$/.test(text) ? text.length : stringWidth(text));
+
+/** Cells are of one line each. */
 export function table(head: string[], rows: string[][]): string {
-  const parts: string[] = [];
-  for (let from = 0; from < rows.length; from += ROWS_A_PART) {
-    const part = new Table({
-      head,
-      chars: NO_LINES,
-      style: { head: [], border: [], "padding-left": 0, "padding-right": 2 },
-    });
-    part.push(...rows.slice(from, from + ROWS_A_PART));
-    parts.push(part.toString().replace(/ +$/gm, ""));
-  }
-  return parts.join("\n\n");
+  if (rows.length === 0) return "";
+  const all = [head, ...rows].map((row) => row.map((text) => ({ text, width: widthOf(text) })));
+  const widths = head.map((_, column) => all.reduce((most, row) => Math.max(most, row[column]?.width ?? 0), 0));
+  const padded = ({ text, width }: { text: string; width: number }, column: number) =>
+    text + " ".repeat((widths[column] ?? width) - width + 2);
+  return all.map((row) => row.map(padded).join("").trimEnd()).join("\n");
 }
 
 type Absent = false | null | undefined | "" | 0;

@@ -4,7 +4,10 @@ import { fields, lines } from "./layout.ts";
 const NOT_SERVED = "Nothing fires until `ratchet serve` is running.";
 
 const localTime = (iso: string, timeZone: string) =>
-  new Date(iso).toLocaleString("sv-SE", { timeZone }).replace(/:00$/, "");
+  (timeZone === "UTC"
+    ? iso.slice(0, 19).replace("T", " ")
+    : new Date(iso).toLocaleString("sv-SE", { timeZone })
+  ).replace(/:00$/, "");
 
 export function scheduleLine({ cron, timezone, paused, nextRuns, served, skipped }: ScheduleView): string {
   const next = nextRuns[0] ? `next at ${localTime(nextRuns[0], timezone)}` : "no more runs";

@@ -1,4 +1,5 @@
 import { clip, count, duration, usd } from "../../core/format.ts";
+import { prunedNote } from "../../core/pruned.ts";
 import type { Message, Trace } from "../../core/trace.ts";
 import type { Shown } from "../../service/show.ts";
 import { certificateText } from "./certificate.ts";
@@ -79,8 +80,8 @@ export function showText(shown: Shown): string {
           ],
           ["input", shown.trace.input],
         ]),
-        traceText(shown.trace),
-        signalsText(shown.signals, shown.steps),
+        shown.pruned ? prunedNote(shown.pruned) : traceText(shown.trace),
+        !shown.pruned && signalsText(shown.signals, shown.steps),
       );
     }
     case "trace":

@@ -1,4 +1,5 @@
 import { amountText } from "../../core/allowance.ts";
+import { fileList } from "../../core/delivery/file-list.ts";
 import { count, usd } from "../../core/format.ts";
 import type { Status } from "../../service/inspect.ts";
 import type { PatchView } from "../../service/views.ts";
@@ -25,6 +26,13 @@ function budgetsText(budgets: Status["budgets"]): string {
   return parts.join("\n");
 }
 
+function folderText({ live, delivered, edited }: Status): string {
+  const held = delivered ? `holds ${delivered}` : "lacks part of the live version";
+  if (edited.length)
+    return `${held}, with changes to ${fileList(edited, (path) => cell(path))}; the next \`run\`, \`eval\` or \`apply\` takes them in as your edits`;
+  return delivered === live ? held : `${held}; \`ratchet apply\` writes ${live} there`;
+}
+
 function deployedText({ live, deployed, deliveries, canary }: Status): string {
   const unfinished = deliveries.filter(({ ok }) => !ok);
   const advice = unfinished.some(({ step }) => step !== "pr") ? "" : `; \`ratchet deploy\` runs the hook for ${live}`;
@@ -38,19 +46,13 @@ function deployedText({ live, deployed, deliveries, canary }: Status): string {
 }
 
 export function statusText(status: Status): string {
-  const { live, version, delivered, staged, waiting, awaitingApproval, running, lastCycle, spentUsd, holdout } = status;
+  const { live, version, staged, waiting, awaitingApproval, running, lastCycle, spentUsd, holdout } = status;
   if (!live && !running && !lastCycle && !status.schedule)
     return "Nothing has run yet. Next: ratchet validate, then ratchet eval or ratchet run";
   const certified = version?.certified ? `certified${version.replay ? " in a replay" : ""}` : "not certified";
   return fields([
     ["live", version && `${live} (${certified}): ${cell(version.title, 80)}`],
-    [
-      "folder",
-      live &&
-        (delivered === live
-          ? `holds ${live}`
-          : `${delivered ? `holds ${delivered}` : "lacks part of the live version"}; \`ratchet apply\` writes ${live} there`),
-    ],
+    ["folder", live && folderText(status)],
     ["canary", status.canary && runningCanaryText(status.canary)],
     ["last canary", !status.canary && status.pastCanaries[0] && pastCanaryText(status.pastCanaries[0])],
     ["deployed", deployedText(status)],

@@ -1,4 +1,4 @@
-import { clip, count, duration, oneLine, usd } from "../../core/format.ts";
+import { clip, count, duration, grouped, oneLine, usd } from "../../core/format.ts";
 import type { Signal } from "../../core/traces/signals/signal.ts";
 import type { TraceStep } from "../../core/traces/steps.ts";
 import type { Shown } from "../../service/show.ts";
@@ -12,7 +12,7 @@ const CUT_OFF = { limit: "it reached a limit", crash: "it crashed", interrupted:
 export function importText({ imported, updated, duplicates, skipped, toolCalls, formats, reasons }: ImportReport) {
   const counts = [
     `Imported ${count(imported, "trace")}${formats.length ? ` (${formats.join(", ")})` : ""}`,
-    updated > 0 && `, updated ${updated.toLocaleString("en-US")}`,
+    updated > 0 && `, updated ${grouped(updated)}`,
     toolCalls > 0 && `, with ${count(toolCalls, "tool call")}`,
     ".",
     duplicates > 0 && ` ${count(duplicates, "was", "were")} there already.`,
@@ -20,11 +20,11 @@ export function importText({ imported, updated, duplicates, skipped, toolCalls, 
   const shown = reasons.slice(0, REASONS_SHOWN);
   return lines(
     counts.filter(Boolean).join(""),
-    skipped > 0 && `Skipped ${skipped.toLocaleString("en-US")}:`,
+    skipped > 0 && `Skipped ${grouped(skipped)}:`,
     ...shown.map(
       ({ file, place, reason }) => `  ${oneLine(file)}${place && `, ${place}`}: ${oneLine(clip(reason, 400))}`,
     ),
-    skipped > shown.length && `  and ${(skipped - shown.length).toLocaleString("en-US")} more; --json lists them.`,
+    skipped > shown.length && `  and ${grouped(skipped - shown.length)} more; --json lists them.`,
     imported + updated > 0 && "Next: ratchet traces triage",
   );
 }
@@ -49,7 +49,7 @@ export function triageText(traces: RankedTrace[], matching: number, stored: numb
   ]);
   return paragraphs(
     table(["id", "score", "outcome", "source", "signals, at steps"], rows),
-    `${traces.length.toLocaleString("en-US")} of ${count(matching, "trace")}, ranked by signals alone. \`ratchet show ID\` prints one.`,
+    `${grouped(traces.length)} of ${count(matching, "trace")}, ranked by signals alone. \`ratchet show ID\` prints one.`,
   );
 }
 

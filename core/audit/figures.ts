@@ -1,6 +1,4 @@
-import type { Case } from "../case.ts";
-import type { Measured } from "../policies/measure.ts";
-import { testStep } from "../policies/policy.ts";
+import type { TestVerdict } from "../policies/terms.ts";
 import type { GateTest } from "../records.ts";
 import { asStored, firstDifference } from "./difference.ts";
 
@@ -8,12 +6,10 @@ import { asStored, firstDifference } from "./difference.ts";
 const isWording = (field: string, recorded: unknown) => /(^veto|\.text)$/.test(field) && recorded !== undefined;
 
 /** The rest of a certificate, which people read though no verdict hangs on it: its scores, above all. */
-export function figureProblems(test: GateTest, cases: Case[], results: Measured, grounded: boolean): string[] {
-  const again = testStep(test, cases, results);
-  if (!("verdict" in again)) return [];
+export function figureProblems(test: GateTest, again: TestVerdict, grounded: boolean): string[] {
   // An earlier release may have recorded less.
   const skip = (field: string, recorded: unknown) =>
     isWording(field, recorded) || (!grounded && recorded === undefined);
-  const found = firstDifference(test.verdict, asStored(again.verdict), skip);
+  const found = firstDifference(test.verdict, asStored(again), skip);
   return found ? [`The stored trials do not give \`${found.field}\` of certificate ${test.number}.`] : [];
 }

@@ -1,5 +1,6 @@
 import { digest } from "../case-hash.ts";
 import type { LedgerEntry, LedgerEvent } from "../ledger.ts";
+import type { Trace } from "../trace.ts";
 import { repeatNumbers, type Trial } from "../trial.ts";
 
 /** What made a decision, besides its data. */
@@ -24,6 +25,8 @@ export interface Grounds {
   release: Release;
   /** The trials that the step read, by id, without those that an earlier decision of the cycle holds. */
   trials: Record<string, Seal>;
+  /** The trials whose traces it read, which `gc` keeps for a replay. Absent in an earlier release's grounds. */
+  opened?: string[];
   /** The digests of the imported traces that it read, by id. */
   imported: Record<string, string>;
   /** The stored splits, by their hash, if it read them. */
@@ -48,6 +51,9 @@ export function trialDigest(trial: Trial): string {
 }
 
 export const jsonDigest = (value: unknown) => digest(JSON.stringify(value));
+
+/** Pruning a trace leaves its digest as it was. */
+export const traceDigest = (trace: Trace | undefined) => trace?.pruned?.digest ?? jsonDigest(trace ?? null);
 
 const isBaseline = ({ repeat }: Trial) => repeat < repeatNumbers.screen(0);
 

@@ -12,6 +12,8 @@ export interface StoredTrial {
   at: string;
   /** The digest of its trace, if it has one. */
   trace?: string;
+  /** `gc` has left only that digest. */
+  pruned?: boolean;
 }
 
 /** A seal, with the decision that holds it. */

@@ -1,6 +1,7 @@
 // The checks compare one input with one answer. A case with turns or assertions is shown to them once for each pair.
 import type { Case } from "../case.ts";
-import { type GraderConfig, isInverse, kindOf } from "../config/graders.ts";
+import { isInverse, kindOf } from "../config/grader-kind.ts";
+import type { GraderConfig } from "../config/graders.ts";
 
 /** A turn that this many cases share, such as "Yes, please go ahead", is no case's own. */
 const STOCK_TURN_CASES = 3;

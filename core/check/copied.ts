@@ -18,7 +18,7 @@ const WORDING: [Kind, string][] = [
 ];
 
 /** `heldOut` says that the patch adds text of a holdout or sealed case, which the reason may not show. */
-export function copiedCases({ before, after, cases }: CheckInput): { reason: string | undefined; heldOut: boolean } {
+export function copiedCases({ before, after, cases }: Pick<CheckInput, "before" | "after" | "cases">) {
   const paths = changedPaths(before, after);
   const texts = everyText(cases);
   const wordings = texts.flatMap(({ input, expected = "" }) => [input, expected]);

@@ -1,6 +1,7 @@
 import { changedPaths, type Tree } from "../tree.ts";
 import type { Rule } from "./rule.ts";
 
+// A match rejects a patch, so these are narrower than the shapes in core/traces/redact/secrets.ts. Add a new kind to both.
 const SHAPES: [name: string, pattern: RegExp][] = [
   // The unbroken run tells a key from a name such as sk-learn-text-classifier.
   ["an API key", /(?<![\w-])sk-(?=[\w-]{0,200}?[A-Za-z0-9]{16})[\w-]{20,}/g],

@@ -2,8 +2,8 @@ import { type FileChange, fileChanges } from "../patch/changes.ts";
 import type { Rule } from "./rule.ts";
 
 export const MAX_FILES = 10;
-export const MAX_LINES = 400;
-export const MAX_ADDED_BYTES = 64 * 1024;
+const MAX_LINES = 400;
+const MAX_ADDED_BYTES = 64 * 1024;
 
 const LIMITS = [
   { max: MAX_LINES, what: "changed lines", of: ({ added, removed }: FileChange) => added.length + removed.length },

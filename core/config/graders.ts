@@ -126,8 +126,7 @@ export const Grader = Written.transform(({ metric: _label, ...written }): Grader
   return typeof value === "string" ? { ...rest, value } : { ...rest, value: JSON.stringify(value), json: true };
 });
 
-export const kindOf = ({ type }: GraderConfig) => type.replace(/^not-/, "") as GraderKind;
-export const isInverse = ({ type }: GraderConfig) => type.startsWith("not-");
+export { isInverse, kindOf } from "./grader-kind.ts";
 
 /** Without their `not-` forms. */
 export const GRADER_KINDS = Written.options

@@ -4,6 +4,7 @@ import { allowedHosts } from "./sandbox.ts";
 import { duration, oneOrMany, text } from "./values.ts";
 
 export const COMMAND_CALLS = 200;
+const CONTEXT_TOKENS = 64_000;
 
 /** Keys such as `gsk_…` are valid names too, but no name has so long a word. */
 const variable = text
@@ -38,10 +39,22 @@ export const Proposer = z.strictObject({
     .int()
     .min(2000)
     .max(10_000_000)
-    .default(64_000)
+    .default(CONTEXT_TOKENS)
     .describe("The context of the model that mines and proposes. Evidence is cut to fit."),
+  guided: z
+    .boolean()
+    .optional()
+    .describe(
+      "Ask the model for words alone where Ratchet can make the edit, as suits a small one. Default: on up to 10,000 contextTokens.",
+    ),
   timeout: duration.prefault("15m").describe("How long one proposal may take."),
 });
 
 /** A prompt's room in characters. A token of JSON or code is about three, and the reply and a repair need room too. */
-export const promptRoom = ({ contextTokens = 64_000 }: { contextTokens?: number }) => 2 * contextTokens;
+export const promptRoom = ({ contextTokens = CONTEXT_TOKENS }: { contextTokens?: number }) => 2 * contextTokens;
+
+export const isGuided = ({ guided, contextTokens = CONTEXT_TOKENS }: { guided?: boolean; contextTokens?: number }) =>
+  guided ?? contextTokens <= 10_000;
+
+/** A command makes its own edits, however small the model that mines for it. */
+export const proposesGuided = (proposer: z.output<typeof Proposer>) => !proposer.command && isGuided(proposer);

@@ -1,8 +1,7 @@
-import parseDuration from "parse-duration";
 import { z } from "zod";
 import { messageOf } from "../errors.ts";
 import { OutcomeRules } from "./outcome.ts";
-import { duration, oneOrMany, text } from "./values.ts";
+import { age, duration, oneOrMany, size, text } from "./values.ts";
 
 /** A regular expression, bare or as `/…/i`. Python's `(?i)` is taken too. */
 export function patternOf(written: string): RegExp {
@@ -26,25 +25,6 @@ const pattern = text.max(2000).superRefine((written, context) => {
 });
 
 const MB = 2 ** 20;
-const DAY_MS = 86_400_000;
-
-const size = (mostMb: number) =>
-  z.string().transform((written, context) => {
-    const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)\s*([kmg])i?b?$/i.exec(written.trim()) ?? [];
-    const bytes = Math.round(Number(amount) * 1024 ** ("kmg".indexOf(unit.toLowerCase()) + 1));
-    if (bytes >= 1024 && bytes <= mostMb * MB) return bytes;
-    context.addIssue({ code: "custom", message: `must be a size such as 64MB, from 1KB to ${mostMb}MB` });
-    return z.NEVER;
-  });
-
-/** Longer than a `duration` may be. It needs its unit, since a bare 30 could be meant as days. */
-const age = z.string().transform((written, context) => {
-  const ms = /^\d+(\.\d+)?\s*[a-z]+$/i.test(written.trim()) ? (parseDuration(written) ?? 0) : 0;
-  // 3m is three minutes, and may be meant as months.
-  if (ms >= DAY_MS / 24) return ms;
-  context.addIssue({ code: "custom", message: "must be an age such as 12h, 30d or 1y, and at least an hour" });
-  return z.NEVER;
-});
 
 const Limits = z.strictObject({
   request: size(256).optional().describe("The largest request, also when unpacked. Default: 32MB."),

@@ -27,3 +27,26 @@ export const duration = z.union([z.number(), z.string()]).transform((value, cont
   context.addIssue({ code: "custom", message: "must be a duration such as 90s, 5m or 2h, and at most 24 days" });
   return z.NEVER;
 });
+
+const MB = 2 ** 20;
+const HOUR_MS = 3_600_000;
+
+/** As bytes. */
+export const size = (mostMb = Infinity) =>
+  z.string().transform((written, context) => {
+    const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)\s*([kmgt])i?b?$/i.exec(written.trim()) ?? [];
+    const bytes = Math.round(Number(amount) * 1024 ** ("kmgt".indexOf(unit.toLowerCase()) + 1));
+    if (bytes >= 1024 && bytes <= mostMb * MB) return bytes;
+    const range = mostMb === Infinity ? "and at least 1KB" : `from 1KB to ${mostMb}MB`;
+    context.addIssue({ code: "custom", message: `must be a size such as 64MB, ${range}` });
+    return z.NEVER;
+  });
+
+/** Longer than a `duration` may be. It needs its unit, since a bare 30 could be meant as days. */
+export const age = z.string().transform((written, context) => {
+  const ms = /^\d+(\.\d+)?\s*[a-z]+$/i.test(written.trim()) ? (parseDuration(written) ?? 0) : 0;
+  // 3m is three minutes, and may be meant as months.
+  if (ms >= HOUR_MS) return ms;
+  context.addIssue({ code: "custom", message: "must be an age such as 12h, 30d or 1y, and at least an hour" });
+  return z.NEVER;
+});

@@ -1,6 +1,6 @@
 import type { LedgerEntry, LedgerEvent } from "../ledger.ts";
 import type { Ask } from "../proposing/queue.ts";
-import type { Proposal } from "../records.ts";
+import type { Cycle, Proposal } from "../records.ts";
 import { cycleOf, patchOf, type State } from "../state.ts";
 import { touch } from "./live.ts";
 
@@ -39,4 +39,10 @@ export function asksIn(entries: readonly LedgerEntry[], state: State, cycle: str
       mechanism,
       patch: patches.findLast((patch) => patch.position === position),
     }));
+}
+
+/** The first patch that waits to be tried. A cycle that was given a patch tries no other. */
+export function nextWaiting(state: State, { id, request }: Pick<Cycle, "id" | "request">): string | undefined {
+  const patches = [...state.patches.values()];
+  return patches.find(({ status, cycle }) => status === "proposed" && (request.kind !== "submit" || cycle === id))?.id;
 }

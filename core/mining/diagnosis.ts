@@ -7,12 +7,14 @@ import { findQuote } from "./quotes.ts";
 
 const MOST_QUOTES = 6;
 
+const Quotes = z
+  .array(z.object({ failure: z.int(), quote: z.string() }))
+  .min(1)
+  .max(MOST_QUOTES);
+
 /** Evidence comes first, so that a model has read it out before it names a cause. */
 const Diagnosed = z.object({
-  evidence: z
-    .array(z.object({ failure: z.int(), quote: z.string() }))
-    .min(1)
-    .max(MOST_QUOTES),
+  evidence: Quotes,
   cause: z.string(),
   title: z.string(),
   component: z.enum(COMPONENTS),
@@ -34,14 +36,38 @@ function filledIn(reply: unknown): unknown {
   return { weaknesses: reply.weaknesses.map(fill) };
 }
 
-export const diagnosisSchema = (mostWeaknesses: number) =>
-  z.preprocess(filledIn, z.object({ weaknesses: z.array(Diagnosed).min(1).max(mostWeaknesses) }));
+/**
+ * A small model gives each failure a weakness of its own. `grouped` has a server that enforces the schema hold it to
+ * two weaknesses of several failures each; a reply from any other server is taken as it comes.
+ */
+export function diagnosisSchema(mostWeaknesses: number, grouped = false) {
+  const each = grouped ? Diagnosed.extend({ evidence: Quotes.meta({ minItems: 2, maxItems: 3 }) }) : Diagnosed;
+  const weaknesses = z.array(each).min(1).max(mostWeaknesses);
+  return z.preprocess(filledIn, z.object({ weaknesses: grouped ? weaknesses.meta({ maxItems: 2 }) : weaknesses }));
+}
 
 export type Diagnosis = z.output<ReturnType<typeof diagnosisSchema>>;
 
+/** A model may give one weakness twice, each time with other failures. */
+function distinct(weaknesses: Diagnosis["weaknesses"]): Diagnosis["weaknesses"] {
+  const found = new Map<string, Diagnosis["weaknesses"][number]>();
+  for (const each of weaknesses) {
+    const key = oneLine(`${each.blame} ${each.component} ${each.title} ${each.cause}`).toLowerCase();
+    const first = found.get(key);
+    if (!first) found.set(key, each);
+    else
+      found.set(key, {
+        ...first,
+        evidence: [...first.evidence, ...each.evidence],
+        also: [...first.also, ...each.also],
+      });
+  }
+  return [...found.values()];
+}
+
 /** A quote that is not in its trace is dropped, and so is a weakness that has no other. */
 export function verified({ weaknesses }: Diagnosis, { shown, storyOf, files }: Material): Finding[] {
-  return weaknesses.flatMap(({ component, blame, ...claimed }): Finding[] => {
+  return distinct(weaknesses).flatMap(({ component, blame, ...claimed }): Finding[] => {
     const quoted = claimed.evidence.flatMap(({ failure: number, quote }) => {
       const failure = shown[number - 1];
       const found = failure && findQuote(quote, storyOf(failure));

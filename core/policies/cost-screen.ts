@@ -1,8 +1,9 @@
 import type { Case } from "../case.ts";
+import { aheadIn } from "../look-ahead.ts";
 import { passRepeats, type Screen, type ScreenVerdict } from "../screen.ts";
 import { mean, tStatistic } from "../stats.ts";
 import { type Step, trialsOf } from "../trial.ts";
-import { shuffledUnits } from "../units.ts";
+import { shuffledUnits, type Unit } from "../units.ts";
 import { savingOf } from "./cost-evidence.ts";
 import { type Costs, costsOf, isCheaper, type Measure, type Measured, type Pair, pairsOf } from "./measure.ts";
 
@@ -52,13 +53,15 @@ export function costScreenStep(screen: Screen, margin: number, measure: Measure,
   for (const repeat of passRepeats) {
     const units = shuffledUnits(screen.cases, `${screen.seed}:${repeat}`);
     const size = Math.max(BATCH, Math.ceil(units.length / 25));
+    const trialsIn = (some: Unit[]) => some.flatMap((unit) => trialsOf(screen.tree, unit.cases, [repeat]));
     for (let from = 0; from < units.length; from += size) {
       if (pairs.length >= DROP_FROM && (mean(savings()) <= 0 || tStatistic(slack()) < -2)) return judge(true);
       const batch = units.slice(from, from + size);
       const cases = batch.flatMap((unit) => unit.cases);
-      const run = trialsOf(screen.tree, cases, [repeat]).filter((trial) => !results(trial));
+      const run = trialsIn(batch).filter((trial) => !results(trial));
       done += cases.length - run.length;
-      if (run.length) return { run, done, total: passRepeats.length * screen.cases.length };
+      const ahead = aheadIn(units, from + size, trialsIn, results);
+      if (run.length) return { run, done, total: passRepeats.length * screen.cases.length, ahead };
       for (const each of cases) seen.add(each);
       pairs.push(...pairsOf(batch, { tree: screen.tree, repeats: [repeat] }, screen.reference, measure, results));
     }

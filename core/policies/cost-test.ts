@@ -1,14 +1,14 @@
 import type { Case } from "../case.ts";
+import { batchEnd } from "../gate.ts";
 import { errorProne, type SideName } from "../gate-errors.ts";
+import { aheadIn } from "../look-ahead.ts";
 import { scoreOf } from "../stats.ts";
 import { missingStep, repeatNumbers, type Step, trialsOf } from "../trial.ts";
-import { shuffledUnits, unitsOf } from "../units.ts";
+import { shuffledUnits, type Unit, unitsOf } from "../units.ts";
 import { evidenceAfter, savingOf, shifted, weighCost } from "./cost-evidence.ts";
 import { errorsIn, testPairs } from "./error-pairs.ts";
 import { costsOf, isCheaper, type Measured, pairsOf, sideBySide } from "./measure.ts";
 import type { CostTerms, Rehearsed, TestTerms, TestVerdict } from "./terms.ts";
-
-const BATCH = 10;
 
 /** Tests on the holdout that the stack is cheaper than the live version, and no worse than the margin. */
 export function costTestStep(terms: TestTerms, cost: CostTerms, holdout: Case[], results: Measured): Step<TestVerdict> {
@@ -19,8 +19,11 @@ export function costTestStep(terms: TestTerms, cost: CostTerms, holdout: Case[],
     { tree: terms.stackTree, repeats },
   ];
   const units = shuffledUnits(holdout, terms.seed);
-  const wantedFor = (cases: Case[]) => sideBySide([live.tree, stack.tree], cases, repeats, results);
-  const waiting = units.findIndex((unit) => wantedFor(unit.cases));
+  function wantedFor(some: Unit[]) {
+    const cases = some.flatMap((unit) => unit.cases);
+    return sideBySide([live.tree, stack.tree], cases, repeats, results);
+  }
+  const waiting = units.findIndex((unit) => wantedFor([unit]));
   const finished = waiting < 0 ? units : units.slice(0, waiting);
 
   function weighBy(prone?: SideName) {
@@ -35,9 +38,10 @@ export function costTestStep(terms: TestTerms, cost: CostTerms, holdout: Case[],
   const { result, cheaper, noWorse, taken, seen } = prone ? weighBy(prone) : plain;
 
   if (result === "open" && waiting >= 0) {
-    const through = units.slice(0, waiting + Math.max(BATCH, Math.ceil(units.length / 50)));
-    const wanted = wantedFor(through.flatMap((unit) => unit.cases));
-    if (wanted) return { ...wanted, total: 2 * repeats.length * holdout.length };
+    const end = batchEnd(units, waiting);
+    const wanted = wantedFor(units.slice(0, end));
+    const ahead = aheadIn(units, end, (next) => wantedFor(next)?.run ?? [], results);
+    if (wanted) return { ...wanted, total: 2 * repeats.length * holdout.length, ahead };
   }
   const cases = taken.flatMap(({ unit }) => unit.cases);
   return {

@@ -61,12 +61,15 @@ export function trainGuard(config: Config, cases: Case[], matchup: Pick<Guard, "
 /** A trial that runs second finds what the first left, such as a warm cache. A seeded coin says which side that is. */
 function tossForFirst<Verdict>(step: Step<Verdict>, seed: string): Step<Verdict> {
   if (!("run" in step)) return step;
-  const pairs = new Map<string, TrialRef[]>();
-  for (const trial of step.run) {
-    const key = `${seed}:${trial.case}:${trial.repeat}`;
-    pairs.set(key, [...(pairs.get(key) ?? []), trial]);
+  function tossed(trials: TrialRef[]): TrialRef[] {
+    const pairs = new Map<string, TrialRef[]>();
+    for (const trial of trials) {
+      const key = `${seed}:${trial.case}:${trial.repeat}`;
+      pairs.set(key, [...(pairs.get(key) ?? []), trial]);
+    }
+    return [...pairs].flatMap(([key, pair]) => seededOrder(pair, key, ({ tree }) => tree));
   }
-  return { ...step, run: [...pairs].flatMap(([key, pair]) => seededOrder(pair, key, ({ tree }) => tree)) };
+  return { ...step, run: tossed(step.run), ahead: (count) => tossed(step.ahead?.(count) ?? []) };
 }
 
 /** A whole test, from its terms alone: the policy's rule and then, for a stack that has won, the guardrails. */

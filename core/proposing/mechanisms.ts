@@ -29,6 +29,10 @@ export const MECHANISMS: Mechanism[] = [
       how: "Show a few short examples of your own invention in the exact form wanted, from both sides of the line that the model misses. Small models follow examples given as earlier turns best.",
     },
     {
+      name: "restate-task",
+      how: "Add a line after the input that says again what is asked and in what form, so that it is the last thing that the model reads.",
+    },
+    {
       name: "supply-knowledge",
       how: "Put what the harness has and the model never sees (a policy, a schema, the valid values) into the request, or only the part of it that matches the input.",
     },

@@ -19,6 +19,8 @@ export interface Prospects<W extends Target> {
   /** Whether a patch may edit code, and whether the agent takes more than one step. */
   harness: { code: boolean; steps: boolean };
   objective?: "score" | "cost";
+  /** Mechanisms that go before all others, in this order. Each takes every weakness, the largest first. */
+  first?: string[];
 }
 
 /** What a patch is taken to be worth before any was tried, and how many results that guess outweighs. */
@@ -26,7 +28,7 @@ const PRIOR = 0.4;
 const PRIOR_WEIGHT = 2;
 
 /** From 0 to 1, by train results and whether it was promoted. Undefined when its idea was never put to the test. */
-export function worthOf({ status, screen, stage }: Patch): number | undefined {
+function worthOf({ status, screen, stage }: Patch): number | undefined {
   if (status === "promoted" || status === "awaiting-approval") return 1;
   if (status === "rolled-back" || stage === "review") return 0;
   if (!screen) return undefined;
@@ -74,6 +76,13 @@ function ranked({ id, component, count }: Target, { asks, patches, harness, obje
  * keep the miner's order and the catalogue's. Undefined when every pair has had its turn.
  */
 export function nextInQueue<W extends Target>(prospects: Prospects<W>): { weakness: W; menu: Mechanism[] } | undefined {
+  const bySize = prospects.weaknesses.toSorted((a, b) => b.count - a.count);
+  for (const mechanism of (prospects.first ?? []).flatMap((name) => mechanismNamed(name) ?? [])) {
+    const asks = prospects.asks.filter((ask) => usedBy(ask) === mechanism.name);
+    const weakness = bySize.find(({ id }) => !asks.some((ask) => ask.weakness === id));
+    if (weakness) return { weakness, menu: [mechanism] };
+  }
+
   const [best] = prospects.weaknesses
     .map((weakness) => ({ weakness, options: ranked(weakness, prospects) }))
     .filter(({ options }) => options.length > 0)

@@ -44,8 +44,16 @@ const lenient = <Shape extends z.ZodRawShape>(defaults: object, shape: Shape) =>
     return { ...defaults, ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)) };
   }, z.object(shape));
 
-/** The fields are in the order of the work, since a model reasons by writing them. */
-export function replySchema(files: string[], mechanisms: string[], mayLook: boolean): z.ZodType<Reply> {
+/**
+ * The fields are in the order of the work, since a model reasons by writing them. A small model leaves its edits out
+ * whenever it may, so `mustEdit` has a server that enforces the schema ask for one.
+ */
+export function replySchema(
+  files: string[],
+  mechanisms: string[],
+  mayLook: boolean,
+  mustEdit = false,
+): z.ZodType<Reply> {
   const file = oneOf(files);
   const edit = z.union([
     z.object({ action: z.literal("append"), file, text }),
@@ -65,7 +73,10 @@ export function replySchema(files: string[], mechanisms: string[], mayLook: bool
       ...(mayLook && { look: z.array(look).max(MOST_LOOKS) }),
       mechanism: oneOf(mechanisms),
       title: text,
-      edits: z.array(edit).max(MOST_EDITS),
+      edits: z
+        .array(edit)
+        .max(MOST_EDITS)
+        .meta(mustEdit && !mayLook ? { minItems: 1 } : {}),
       fixes: text,
       risks: text,
       fixCases: z.array(z.int()).max(50),

@@ -2,10 +2,8 @@ import type { Patch } from "../records.ts";
 import { isSmokeCrash } from "../smoke.ts";
 import type { State } from "../state.ts";
 import { mean } from "../stats.ts";
+import type { TrainingFormat } from "../training-formats.ts";
 import { lostAtGate } from "./record.ts";
-
-export const TRAINING_FORMATS = ["rewards", "sft", "dpo", "openai-dpo", "kto"] as const;
-export type TrainingFormat = (typeof TRAINING_FORMATS)[number];
 
 /** What a proposer was asked and what it answered. A command's patch is put as a model would have been asked for it. */
 export interface Brief {

@@ -1,13 +1,14 @@
 import { groundsIn } from "../../activities/grounds.ts";
-import { figureProblems } from "../../core/audit/figures.ts";
 import { type Grounds, groundsHash, isOfCycle, sealsOf } from "../../core/audit/grounds.ts";
 import { isPromoting, outcomeProblems, promotionProblems } from "../../core/audit/promotions.ts";
 import { type Opening, termsProblems } from "../../core/audit/terms.ts";
 import { certificateProblems, versionProblems } from "../../core/audit.ts";
-import { fold } from "../../core/fold.ts";
+import { applyEntry, fold } from "../../core/fold.ts";
+import { freshFrom } from "../../core/guardrails/guard.ts";
 import type { LedgerEntry } from "../../core/ledger.ts";
+import type { GateTest } from "../../core/records.ts";
 import { type State, testOf } from "../../core/state.ts";
-import type { TrialRef } from "../../core/trial.ts";
+import { repeatNumbers, type Trial, type TrialRef } from "../../core/trial.ts";
 import type { Audit } from "./audit.ts";
 
 async function checkTerms({ store, snapshotOf }: Audit, entry: LedgerEntry, event: Opening["event"], state: State) {
@@ -24,16 +25,33 @@ async function checkTerms({ store, snapshotOf }: Audit, entry: LedgerEntry, even
   });
 }
 
+/** Only the test's own repeats. A tree that has long been live has also run in every other test since. */
+async function trialsOfTest({ store }: Audit, context: string, { number, liveTree, stackTree }: GateTest) {
+  const keyOf = (ref: TrialRef) => `${ref.tree === liveTree}:${ref.case}:${ref.repeat}`;
+  const found = new Map<string, Trial>();
+  for (const firstOf of [(test: number) => repeatNumbers.gate(test, 1)[0] ?? 0, freshFrom.test]) {
+    const [first, last] = [firstOf(number), firstOf(number + 1) - 1];
+    for (const tree of [liveTree, stackTree])
+      for (const trial of await store.browse.trialsIn({ context, tree, first, last })) found.set(keyOf(trial), trial);
+  }
+  return (ref: TrialRef) => found.get(keyOf(ref));
+}
+
 /** A certificate with grounds is worked out from the trials that they name. An older one has only the store to go by. */
-async function checkCertificate(audit: Audit, entry: LedgerEntry, number: number, cycle: string): Promise<string[]> {
+async function checkCertificate(
+  audit: Audit,
+  entry: LedgerEntry,
+  number: number,
+  cycle: string,
+  own: LedgerEntry[],
+): Promise<string[]> {
   const { store, state, snapshotOf } = audit;
   const test = testOf(state, number);
   const { cases, context } = await snapshotOf(test.snapshot);
-  const own = audit.entries.filter((each) => each.revision <= entry.revision && isOfCycle(each, cycle));
   const grounded = groundsHash(entry) !== undefined;
   if (!grounded && own.some(groundsHash)) return [`Certificate ${number} no longer names the trials that it rests on.`];
 
-  const stored = await store.trials.results(context, [test.liveTree, test.stackTree], "all");
+  const stored = await trialsOfTest(audit, context, test);
   const seals = sealsOf(await groundsIn(store, own, cycle));
   function sealed(ref: TrialRef) {
     const now = stored(ref);
@@ -41,9 +59,7 @@ async function checkCertificate(audit: Audit, entry: LedgerEntry, number: number
     const trial = seal && (seal[2] ?? now);
     return trial?.status === "error" && trial.scope !== cycle ? undefined : trial;
   }
-  const results = grounded ? sealed : stored;
-  const problems = certificateProblems(test, cases, results);
-  return problems.length ? problems : figureProblems(test, cases, results, grounded);
+  return certificateProblems(test, cases, grounded ? sealed : stored, grounded);
 }
 
 async function checkPromotion({ snapshotOf }: Audit, entry: LedgerEntry, state: State): Promise<string[]> {
@@ -59,14 +75,23 @@ export async function auditDecisions(audit: Audit): Promise<void> {
   const check = (subject: string, look: () => Promise<string[]>) =>
     findings.attempt(subject, async () => findings.add(...(await look())));
   findings.add(...versionProblems(state), ...outcomeProblems(state));
-  for (const [index, entry] of entries.entries()) {
-    const before = () => fold(entries.slice(0, index));
-    if (isPromoting(entry)) await check(`Ledger entry ${entry.revision}`, () => checkPromotion(audit, entry, before()));
+  const before = fold([]);
+  const byOwner = new Map<string | undefined, LedgerEntry[]>();
+  const ownerOf = (key: string) => key.split(":")[0];
+  const soFarOf = (cycle: string) => byOwner.get(ownerOf(cycle))?.filter((each) => isOfCycle(each, cycle)) ?? [];
+  for (const entry of entries) {
+    const owned = byOwner.get(ownerOf(entry.key)) ?? [];
+    byOwner.set(ownerOf(entry.key), owned);
+    owned.push(entry);
+    if (isPromoting(entry)) await check(`Ledger entry ${entry.revision}`, () => checkPromotion(audit, entry, before));
     for (const event of entry.events) {
       if (event.type === "test-opened")
-        await check(`Test ${event.test.number}`, () => checkTerms(audit, entry, event, before()));
+        await check(`Test ${event.test.number}`, () => checkTerms(audit, entry, event, before));
       if (event.type === "test-closed")
-        await check(`Certificate ${event.test}`, () => checkCertificate(audit, entry, event.test, event.cycle));
+        await check(`Certificate ${event.test}`, () =>
+          checkCertificate(audit, entry, event.test, event.cycle, soFarOf(event.cycle)),
+        );
     }
+    applyEntry(before, entry);
   }
 }

@@ -9,6 +9,7 @@ import { propose } from "../../activities/propose.ts";
 import { screen } from "../../activities/screen.ts";
 import type { Project } from "../../adapters/project.ts";
 import { asStored } from "../../core/audit/difference.ts";
+import { nextWaiting } from "../../core/fold/proposing.ts";
 import type { LedgerEvent } from "../../core/ledger.ts";
 import type { Snapshot } from "../../core/snapshot.ts";
 import { cycleOf, type State } from "../../core/state.ts";
@@ -56,7 +57,8 @@ async function contextAt({ project, cycle: id, snapshot, seen }: Place, keys: Se
   const context = await cycleContext(
     {
       project: sealed,
-      log: pino({ enabled: false }),
+      // With no stream of its own, pino would open stdout and add a handler for the exit.
+      log: pino({ enabled: false }, { write() {} }),
       snapshotOf: async () => snapshot,
       labOf: async () => halt({ kind: "model" }),
       drain: new AbortController().signal,
@@ -82,9 +84,7 @@ async function waitingPatch(context: CycleContext): Promise<string | undefined> 
   await propose(context).catch((error: unknown) => {
     if (!(error instanceof Halt && error.derived.kind === "git")) throw error;
   });
-  const { id, request } = context.cycle;
-  const patches = [...context.state.patches.values()];
-  return patches.find(({ status, cycle }) => status === "proposed" && (request.kind !== "submit" || cycle === id))?.id;
+  return nextWaiting(context.state, context.cycle);
 }
 
 const won = (turn: Turn) => "won" in turn && turn.won;

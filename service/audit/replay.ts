@@ -14,7 +14,7 @@ import {
 } from "../../core/audit/replay.ts";
 import { summaryOf } from "../../core/audit/summary.ts";
 import { messageOf, NotFoundError } from "../../core/errors.ts";
-import { fold } from "../../core/fold.ts";
+import { fold, foldOn } from "../../core/fold.ts";
 import { clip, count } from "../../core/format.ts";
 import type { LedgerEntry } from "../../core/ledger.ts";
 import type { Cycle } from "../../core/records.ts";
@@ -22,6 +22,7 @@ import type { Snapshot } from "../../core/snapshot.ts";
 import { latestCycle, type State } from "../../core/state.ts";
 import { type Derived, deriveNext } from "./derive.ts";
 import { type Past, shadowStore } from "./shadow.ts";
+import { readSnapshot } from "./snapshots.ts";
 
 interface Replaying {
   project: Project;
@@ -29,6 +30,20 @@ interface Replaying {
   cycle: string;
   snapshot: Snapshot;
   ledger: readonly LedgerEntry[];
+  stateAt(revision: number): State;
+}
+
+/** Decisions come in order, so each state is folded on from the one before. */
+function statesOf(ledger: readonly LedgerEntry[]): Replaying["stateAt"] {
+  let last = fold([]);
+  return (revision) => {
+    const from = last.revision <= revision ? last : fold([]);
+    last = foldOn(
+      from,
+      ledger.filter((entry) => entry.revision > from.revision && entry.revision <= revision),
+    );
+    return last;
+  };
 }
 
 function findCycle(state: State, ref: string): Cycle {
@@ -53,11 +68,11 @@ function judge(entry: LedgerEntry, derived: Derived, { config }: Snapshot): Comp
 }
 
 async function replayEntry(replaying: Replaying, entry: LedgerEntry, grounds?: Grounds): Promise<Comparison> {
-  const { project, scans, cycle, snapshot, ledger } = replaying;
+  const { project, scans, cycle, snapshot, ledger, stateAt } = replaying;
   const upTo = (last: number) => ledger.filter(({ revision }) => revision <= last);
   const entries = upTo(entry.revision - 1);
-  const state = fold(entries);
-  const seen = grounds && grounds.seen < state.revision ? fold(upTo(grounds.seen)) : state;
+  const state = stateAt(entry.revision - 1);
+  const seen = grounds && grounds.seen < state.revision ? stateAt(grounds.seen) : state;
   const seals = sealsOf(await groundsIn(project.store, upTo(entry.revision), cycle));
   const spend = entry.events.find((event) => event.type === "cycle-ended")?.end.spend;
   const survey = entry.events.find((event) => event.type === "weaknesses-found")?.survey;
@@ -69,11 +84,15 @@ async function replayEntry(replaying: Replaying, entry: LedgerEntry, grounds?: G
     return { found: judge(entry, derived, snapshot), outdated };
   }
 
-  const later = await scans.storedAfter(snapshot.context, entry.at);
-  const { found, outdated } = await attempt(({ id }) => !grounds && !later.has(id));
+  // That is all the history since, so it is read only for a decision that its seals do not explain.
+  async function storedByThen(): Promise<Past["admits"]> {
+    const later = await scans.storedAfter(snapshot.context, entry.at);
+    return ({ id }) => !later.has(id);
+  }
+  const { found, outdated } = await attempt(grounds ? () => false : await storedByThen());
   if (found.result !== "different") return found;
   // A step that decided nothing, such as a guardrail that held, has left no record of the trials that it read.
-  for (const admits of [({ id }) => !later.has(id), () => true] satisfies Past["admits"][]) {
+  for (const admits of [await storedByThen(), () => true]) {
     const again = (await attempt(admits)).found;
     if (again.result !== "different") return again;
   }
@@ -86,7 +105,14 @@ async function replayIn(project: Project, scans: Scans, ref: string) {
   const { store } = project;
   const ledger = [...(await store.ledger.entries())];
   const { id: cycle, snapshot: hash, end } = findCycle(fold(ledger), ref);
-  const replaying = { project, scans, cycle, ledger, snapshot: await store.blobs.getJson<Snapshot>(hash) };
+  const replaying = {
+    project,
+    scans,
+    cycle,
+    ledger,
+    stateAt: statesOf(ledger),
+    snapshot: await readSnapshot(store, hash),
+  };
   const releases: (Grounds["release"] | undefined)[] = [];
 
   async function compare(entry: LedgerEntry): Promise<Comparison> {

@@ -65,7 +65,8 @@ function pastTrials(real: Store["trials"], { seals, admits }: Past, outdated: Se
       const found = await real.get(id);
       const trial = asThen(found?.trial);
       const [, trace, kept] = seals.get(id) ?? [];
-      if (found && kept && trace !== jsonDigest(found.trace)) outdated.add(`the trial ${id} has been run again`);
+      if (found?.trace.pruned) outdated.add(`the trace of ${id} has been pruned`);
+      else if (found && kept && trace !== jsonDigest(found.trace)) outdated.add(`the trial ${id} has been run again`);
       return found && trial && { trial, trace: found.trace };
     },
   };
@@ -76,7 +77,8 @@ function pastImports(real: Store["imported"], read: Grounds["imported"], outdate
   async function get(id: string) {
     if (!Object.hasOwn(read, id)) return undefined;
     const trace = await real.get(id);
-    if (!trace || jsonDigest(trace) !== read[id]) outdated.add(`the imported trace ${id} has been updated`);
+    if (!trace || jsonDigest(trace) !== read[id])
+      outdated.add(`the imported trace ${id} has been ${trace ? "updated" : "removed"}`);
     return trace;
   }
   return {

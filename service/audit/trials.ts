@@ -39,12 +39,14 @@ async function readCommitments({ store, entries, findings }: Audit) {
 /** Each cycle's snapshot with its cases by hash, under the cycle's id and under its context. */
 async function readSuites({ state, snapshotOf }: Audit) {
   const suites = new Map<string, { snapshot: Snapshot; cases: Map<string, Case> }>();
+  const indexes = new Map<Case[], Map<string, Case>>();
   for (const { id, snapshot: hash } of state.cycles.values()) {
     // One that cannot be read is reported with the snapshots.
     const snapshot = await snapshotOf(hash).catch(() => undefined);
     if (!snapshot) continue;
-    const suite = suites.get(hash) ?? { snapshot, cases: new Map(snapshot.cases.map((each) => [each.hash, each])) };
-    for (const key of [hash, id, snapshot.context]) suites.set(key, suite);
+    const cases = indexes.get(snapshot.cases) ?? new Map(snapshot.cases.map((each) => [each.hash, each]));
+    indexes.set(snapshot.cases, cases);
+    for (const key of [id, snapshot.context]) suites.set(key, { snapshot, cases });
   }
   return suites;
 }
@@ -56,7 +58,7 @@ export async function auditTrials(audit: Audit) {
   const suites = await readSuites(audit);
   const ran = new Map<string, number>();
   const ofTests: [Trial, number][] = [];
-  const counts = { trials: 0, committed: 0 };
+  const counts = { trials: 0, committed: 0, pruned: 0 };
 
   function faultOf(stored: StoredTrial, commitments: Commitment[], test: number | undefined) {
     const { trial } = stored;
@@ -75,6 +77,7 @@ export async function auditTrials(audit: Audit) {
     const { trial } = stored;
     const [commitments = [], test] = [unseen.get(trial.id), testNumberOf(trial)];
     counts.trials += 1;
+    if (stored.pruned) counts.pruned += 1;
     counts.committed += Number(unseen.delete(trial.id));
     ran.set(trial.scope, (ran.get(trial.scope) ?? 0) + 1);
     findings.about("Trial", trial.id, faultOf(stored, commitments, test));

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { recallConfig } from "../../adapters/config/recall.ts";
 import { PERIODS } from "../../core/allowance.ts";
 import type { Config } from "../../core/config.ts";
 import { WORN_AT } from "../../core/error-budget.ts";
@@ -8,7 +9,8 @@ import { periodSpend } from "../allowance.ts";
 import { triggerView } from "../canary/trigger-view.ts";
 import { showCanaries } from "../canary/view.ts";
 import { webhookProblem } from "../follow-up/notices.ts";
-import { showSchedule } from "../schedule/manage.ts";
+import { previewConfigured } from "../schedule/configured.ts";
+import { scheduleView } from "../schedule/view.ts";
 import { settingsOf } from "../settings.ts";
 import { patchView, versionView } from "../views.ts";
 import type { Board } from "./board.ts";
@@ -86,8 +88,9 @@ export async function overviewPage(board: Board): Promise<OverviewPage> {
   // After a long way back, the live version is older than all of those.
   const older = state.live && !newest.includes(state.live) ? [state.live] : [];
   const measured = await measure(board, [...older, ...newest.reverse()]);
-  const config = await settingsOf(project);
-  const { schedule } = await showSchedule(project);
+  const reading = recallConfig(project);
+  const config = await settingsOf(project, reading);
+  const schedule = await scheduleView(project, await previewConfigured(project, reading));
   const running = await runningOf(board);
   const told = running ? (await timelineOf(board, running.cycle)).flatMap(({ lines }) => lines) : [];
   const last = index.cycles().find(({ end }) => end);

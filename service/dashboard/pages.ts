@@ -1,11 +1,11 @@
 import type { z } from "zod";
-import type * as cycles from "../http/schemas/pages/cycles.ts";
-import type * as overview from "../http/schemas/pages/overview.ts";
-import type * as parts from "../http/schemas/pages/parts.ts";
-import type * as patches from "../http/schemas/pages/patches.ts";
-import type * as traces from "../http/schemas/pages/traces.ts";
-import type * as versions from "../http/schemas/pages/versions.ts";
-import type * as weaknesses from "../http/schemas/pages/weaknesses.ts";
+import type * as cycles from "../schemas/pages/cycles.ts";
+import type * as overview from "../schemas/pages/overview.ts";
+import type * as parts from "../schemas/pages/parts.ts";
+import type * as patches from "../schemas/pages/patches.ts";
+import type * as traces from "../schemas/pages/traces.ts";
+import type * as versions from "../schemas/pages/versions.ts";
+import type * as weaknesses from "../schemas/pages/weaknesses.ts";
 
 // What the app and the server agree on. It imports only types, so a browser can load it.
 

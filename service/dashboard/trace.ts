@@ -1,5 +1,6 @@
 import { NotFoundError } from "../../core/errors.ts";
 import { clip } from "../../core/format.ts";
+import { prunedNote, WHY_GONE } from "../../core/pruned.ts";
 import { latestCycle } from "../../core/state.ts";
 import { NO_USAGE } from "../../core/trace.ts";
 import { conductOf } from "../../core/traces/of-trial.ts";
@@ -31,7 +32,7 @@ async function findTrial(board: Board, id: string): Promise<Found | undefined> {
     throw new NotFoundError(
       `${id} is a trial of a sealed case, and no page shows one: the final report rests on them.`,
     );
-  const conduct = conductOf(trace, trial.ending);
+  const conduct = trace.pruned ? { steps: [] } : conductOf(trace, trial.ending);
   const version = index.versionsWithTree(trial.tree)[0]?.name ?? null;
   return {
     ...{ id, split, version, kind: "trial", title: trial.caseId, case: trial.case, ...conduct },
@@ -40,7 +41,8 @@ async function findTrial(board: Board, id: string): Promise<Found | undefined> {
     cycle: cycle?.id ?? null,
     reason: clip(trial.reason, LONGEST_TEXT) || null,
     expected: known?.expected === undefined ? null : clip(known.expected, LONGEST_TEXT),
-    signals: triage(conduct).signals,
+    signals: trace.pruned ? [] : triage(conduct).signals,
+    pruned: trace.pruned && prunedNote(trace.pruned.on),
     replay: cycle?.replay ?? (suite?.context === trial.context && suite.replay),
   };
 }
@@ -66,9 +68,7 @@ async function find(board: Board, ref: string): Promise<Found> {
   const id = ref.toLowerCase();
   const found = await (id.startsWith("t") ? findTrial : findImported)(board, id);
   if (found) return found;
-  const why = id.startsWith("i")
-    ? "An imported trace is deleted once it is older than `traces.keep`; what was quoted from it stays."
-    : "A trial's id begins with t, and an imported trace's with i.";
+  const why = id.startsWith("i") ? WHY_GONE : "A trial's id begins with t, and an imported trace's with i.";
   throw new NotFoundError(`There is no trace ${JSON.stringify(ref)}. ${why}`);
 }
 

@@ -8,9 +8,7 @@ import { RatchetError } from "../../core/errors.ts";
 import type { Delivery, Hook } from "../../core/records.ts";
 import { versionOf } from "../../core/state.ts";
 import { settingsOf } from "../settings.ts";
-
-/** A script may link to its checkout, or start a server in it, so the last few stay. */
-const CHECKOUTS_KEPT = 5;
+import { deploysDir, removeOldCheckouts } from "./checkouts.ts";
 
 /** Runs a hook on a fresh checkout of its version. Its output may hold secrets, so that stays in a file. */
 export async function deployWith(project: Project, hook: Hook, { version, due }: Delivery): Promise<string> {
@@ -18,7 +16,7 @@ export async function deployWith(project: Project, hook: Hook, { version, due }:
   const command = hooks?.[hook];
   if (!hooks || !command) throw new RatchetError("it is no longer in the config");
   const { store, stateDir, dir: cwd } = project;
-  const root = join(stateDir, "deploys");
+  const root = deploysDir(stateDir);
   const dir = join(root, `${due}-${version}`);
   const done = `hooks.${hook} deployed ${version}.`;
   await mkdir(root, { recursive: true });
@@ -32,9 +30,7 @@ export async function deployWith(project: Project, hook: Hook, { version, due }:
 
   const env = { ...readEnv(cwd), RATCHET_HOOK: hook, RATCHET_VERSION: version, RATCHET_HARNESS_DIR: checkout };
   const problem = await runHook({ command, cwd, env, timeoutMs: hooks.timeout, dir });
+  await removeOldCheckouts(root);
   if (problem) throw new RatchetError(`${problem}; its output is in ${relative(cwd, outputOf(dir))}`);
-
-  const older = (await readdir(root)).sort((a, b) => Number.parseInt(b, 10) - Number.parseInt(a, 10));
-  for (const name of older.slice(CHECKOUTS_KEPT)) await rm(join(root, name), { recursive: true }).catch(() => {});
   return done;
 }

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { DiskFull, foldersOf, throwIfFull } from "../../adapters/disk.ts";
 import { packageFile } from "../../adapters/package.ts";
 import type { Project } from "../../adapters/project.ts";
 import { RatchetError } from "../../core/errors.ts";
@@ -36,7 +37,7 @@ export async function hostEnded(project: Project, alive = () => heldHere(project
 /** A command's hold on the project's host. The host is a process of its own, so a cycle outlives its command. */
 export function attachHost(project: Project) {
   let child: ChildProcess | undefined;
-  let last: { message: string; lasting?: boolean } | undefined;
+  let last: { message: string; lasting?: boolean; full?: boolean } | undefined;
   let deaths = 0;
   let mark: unknown;
 
@@ -64,6 +65,8 @@ export function attachHost(project: Project) {
       mark = progress;
       if (last?.lasting) throw new RatchetError(last.message);
       if (child || (await hostIsRunning(project))) return;
+      throwIfFull(foldersOf(project));
+      if (deaths >= MOST_DEATHS && last?.full) throw new DiskFull(last.message);
       if (deaths >= MOST_DEATHS)
         throw new RatchetError(
           `The host process keeps stopping: ${last?.message}. The details are in .ratchet/host.log.`,

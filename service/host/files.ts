@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Project } from "../../adapters/project.ts";
+import type { Place } from "../../adapters/project.ts";
 
 /** What a running host publishes in `.ratchet/host.json`. */
 export interface HostRecord {
@@ -12,13 +12,13 @@ export interface HostRecord {
   serverGroup?: number;
 }
 
-export const hostFiles = ({ stateDir }: Project) => ({
+export const hostFiles = ({ stateDir }: Place) => ({
   record: join(stateDir, "host.json"),
   temporal: join(stateDir, "temporal.db"),
 });
 
 /** A killed host leaves its record behind. Only the lock says whether one is running. */
-export function readHostRecord(project: Project): HostRecord | undefined {
+export function readHostRecord(project: Place): HostRecord | undefined {
   try {
     return JSON.parse(readFileSync(hostFiles(project).record, "utf8")) as HostRecord;
   } catch {

@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readEnv } from "../../adapters/config/env.ts";
+import { foldersOf, throwIfFull } from "../../adapters/disk.ts";
 import type { Logger } from "../../adapters/log.ts";
 import type { Project } from "../../adapters/project.ts";
 import { connectTemporal, installRuntime, targetFromEnv } from "../../adapters/temporal/connect.ts";
@@ -9,11 +10,16 @@ import { openCycle } from "../../core/state.ts";
 import { followUp } from "../follow-up/follow-up.ts";
 import { tryTurn } from "../turn.ts";
 import { isServed } from "./attach.ts";
-import { conduct } from "./conduct.ts";
+import { conduct, dropWorkflow } from "./conduct.ts";
 import { type HostRecord, hostFiles, readHostRecord } from "./files.ts";
 import { namesOf } from "./names.ts";
+import { reachTemporal } from "./reach.ts";
 import { keepSchedule, type Service } from "./schedule.ts";
 import { startWorkers } from "./workers.ts";
+
+async function watchDisks(project: Project): Promise<never> {
+  for (; ; await sleep(250, undefined, { ref: false })) throwIfFull(foldersOf(project));
+}
 
 async function takeTurn(project: Project, released: AbortSignal, service?: Service) {
   for (; ; await sleep(200)) {
@@ -53,8 +59,18 @@ export async function runHost(project: Project, log: Logger, released: AbortSign
     log.info({ address: record.address, workflowId: record.workflowId }, "host started");
 
     installRuntime(log);
-    const temporal = await connectTemporal(target, server ? 30_000 : 2000);
-    const workers = await startWorkers(project, temporal, names, log, { trials: service?.trials });
+    // Without its server or room on the disk the work would hang, at whatever point it is. It ends with this process.
+    const lost = (what: string) => () => Promise.reject(new Error(`${what} stopped`));
+    const halts = [watchDisks(project), ...(server ? [server.exited.then(lost("Temporal's local server"))] : [])];
+    const unlessHalted = <T>(work: Promise<T>) => Promise.race([work, ...halts]) as Promise<T>;
+
+    // A service starts its host again for as long as it takes, and meanwhile says why it is not ready.
+    const temporal = await unlessHalted(
+      server ? connectTemporal(target, 30_000) : reachTemporal(store, target, !service),
+    );
+    if (server) await unlessHalted(dropWorkflow(temporal.client, names));
+    const workers = await unlessHalted(startWorkers(project, temporal, names, log, { trials: service?.trials }));
+    log.info("host ready");
     const leave = AbortSignal.any(service ? [released, turn.lost] : [turn.lost]);
 
     const runCycles = async () => {
@@ -66,15 +82,8 @@ export async function runHost(project: Project, log: Logger, released: AbortSign
       }
     };
     const duty = service && keepSchedule({ project, temporal, names, leave, service });
-    const lost = (what: string) => () => Promise.reject(new Error(`${what} stopped`));
-    await Promise.race([
-      runCycles(),
-      workers.running.then(lost("the worker")),
-      ...(duty ? [duty] : []),
-      ...(server ? [server.exited.then(lost("Temporal's local server"))] : []),
-    ]);
-    // Only here: without its server a worker never finishes stopping, and the sandboxes end with this process anyway.
-    await Promise.all([workers.stop(), duty]);
+    await unlessHalted(Promise.race([runCycles(), workers.running.then(lost("the worker")), ...(duty ? [duty] : [])]));
+    await unlessHalted(Promise.all([workers.stop(), duty]));
     log.info("host idle");
   } finally {
     for (const step of undo.reverse()) await step();

@@ -1,5 +1,6 @@
+import { foldersOf, fullDiskBehind } from "../../adapters/disk.ts";
 import { openLog } from "../../adapters/log.ts";
-import { openProject } from "../../adapters/project.ts";
+import { openProject, placeOf } from "../../adapters/project.ts";
 import { messageOf, RatchetError } from "../../core/errors.ts";
 import { runHost } from "./host.ts";
 
@@ -26,17 +27,25 @@ if (service) {
   );
 }
 
-const project = await openProject(configFile);
-const log = openLog(project.stateDir);
+const place = placeOf(configFile);
+const log = openLog(place.stateDir);
 
 function fail(err: unknown): void {
   log.error({ err }, "host failed");
-  // What a person has to mend goes to the command that waits. After anything else it starts a new host.
-  tell({ message: messageOf(err), lasting: err instanceof RatchetError }, () => process.exit(1));
+  const full = fullDiskBehind(err, foldersOf(place));
+  // What a person has to mend goes to the command that waits. After anything else it starts a new host, if there is room.
+  const lasting = !full && err instanceof RatchetError;
+  tell({ message: messageOf(full ?? err), lasting, full: Boolean(full) }, () => process.exit(1));
 }
 process.on("uncaughtException", fail);
 
-await runHost(project, log, released.signal, service).then(async () => {
+async function main(): Promise<void> {
+  // A database that is away now may be back for the next host.
+  const project = await openProject(configFile).catch((cause: unknown) => {
+    throw new Error(messageOf(cause), { cause });
+  });
+  await runHost(project, log, released.signal, service);
   await project.close();
   process.exit(0);
-}, fail);
+}
+await main().catch(fail);

@@ -14,6 +14,7 @@ import { addDecisionRoutes } from "./routes/decisions.ts";
 import { addDeliveryRoutes } from "./routes/deliver.ts";
 import { addEventRoute } from "./routes/events.ts";
 import { addFileRoutes } from "./routes/files.ts";
+import { addGcRoute } from "./routes/gc.ts";
 import { isOtlp, otlpError } from "./routes/ingest.ts";
 import { addInspectRoutes } from "./routes/inspect.ts";
 import { addJobRoutes } from "./routes/jobs.ts";
@@ -36,6 +37,7 @@ const ROUTES = [
   addTraceRoutes,
   addMiningRoutes,
   addTrainingRoutes,
+  addGcRoute,
   addDashboardRoutes,
   addJobRoutes,
   addEventRoute,

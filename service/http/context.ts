@@ -2,9 +2,9 @@ import type { z } from "zod";
 import type { Logger } from "../../adapters/log.ts";
 import type { Project } from "../../adapters/project.ts";
 import type { Ingest } from "../ingest/ingest.ts";
+import type { JobResult } from "../schemas/work.ts";
 import type { Access } from "./access.ts";
 import type { Jobs } from "./jobs.ts";
-import type { JobResult } from "./schemas/work.ts";
 
 /** What the routes of one server share. */
 export interface ApiContext {

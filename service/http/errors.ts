@@ -1,4 +1,5 @@
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { fullDiskBehind } from "../../adapters/disk.ts";
 import type { Logger } from "../../adapters/log.ts";
 import { ConflictError, InputError, NotFoundError, RatchetError } from "../../core/errors.ts";
 
@@ -24,6 +25,11 @@ export const stopping = () => new Refusal(503, "The server is stopping, and take
 export function presentable(error: unknown, log: Logger): RatchetError {
   if (error instanceof RatchetError) return error;
   log.error({ err: error }, "request failed");
+  // Then the log has no room for the details.
+  if (fullDiskBehind(error, []))
+    return new RatchetError(
+      "The server's disk is full. Free some space there and try again; no finished work is lost.",
+    );
   return new RatchetError("Ratchet met a fault. The details are in .ratchet/host.log.");
 }
 

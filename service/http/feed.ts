@@ -4,8 +4,8 @@ import { journal } from "../../core/journal.ts";
 import type { LedgerEntry, LedgerEvent } from "../../core/ledger.ts";
 import { openCycle, type State } from "../../core/state.ts";
 import { progressOf } from "../observer.ts";
-import { instant, texts } from "./schemas/fields.ts";
-import { Outcome, progressFields } from "./schemas/records.ts";
+import { instant, texts } from "../schemas/fields.ts";
+import { Outcome, progressFields } from "../schemas/records.ts";
 
 export const POLL_MS = 250;
 

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { buffer } from "node:stream/consumers";
 import type { z } from "zod";
 import { InputError } from "../../core/errors.ts";
-import { clip } from "../../core/format.ts";
+import { checkedFields } from "../checked.ts";
 import { Refusal } from "./errors.ts";
 
 export const MB = 1024 * 1024;
@@ -65,12 +65,5 @@ export async function readBody(
   }
 }
 
-export function checked<Schema extends z.ZodObject>(schema: Schema, value: unknown, part: string): z.output<Schema> {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  const problems = result.error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => clip(`${path.length ? `${path.join(".")}: ` : ""}${message}`, 200));
-  const fields = Object.keys(schema.shape).join(", ") || "no field";
-  throw new InputError(`The request's ${part} is wrong. ${problems.join("; ")}. It takes ${fields}.`);
-}
+export const checked = <Schema extends z.ZodObject>(schema: Schema, value: unknown, part: string) =>
+  checkedFields(schema, value, `The request's ${part}`);

@@ -3,10 +3,8 @@ import pLimit from "p-limit";
 import type { Logger } from "../../adapters/log.ts";
 import { NotFoundError, type RatchetError } from "../../core/errors.ts";
 import type { Observer, Progress } from "../observer.ts";
+import type { JobKind } from "../schemas/work.ts";
 import { errorView, presentable, RETRY_SOON, Refusal, stopping } from "./errors.ts";
-
-export const JOB_KINDS = ["run", "submit", "gate", "eval", "validate", "mine", "ablate", "report"] as const;
-export type JobKind = (typeof JOB_KINDS)[number];
 
 export const MOST_RUNNING = 8;
 const MOST_KEPT = 100;

@@ -4,10 +4,10 @@ import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom
 import { PATCH_STATUSES } from "../../core/records.ts";
 import { numberOf, openCycle } from "../../core/state.ts";
 import { showCanaries } from "../canary/view.ts";
+import { CanaryOutcome } from "../schemas/canary.ts";
+import { Outcome, Stage } from "../schemas/records.ts";
 import type { ApiContext } from "./context.ts";
 import { type App, route } from "./route.ts";
-import { CanaryOutcome } from "./schemas/canary.ts";
-import { Outcome, Stage } from "./schemas/records.ts";
 
 const METHODS = ["GET", "HEAD", "POST", "PUT", "DELETE"];
 /** Gauges that are named like counters, which Prometheus's linter rejects. Each has a twin without the suffix. */

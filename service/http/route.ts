@@ -1,8 +1,8 @@
 import type { HttpBindings } from "@hono/node-server";
 import { type OpenAPIHono, type RouteConfig, z } from "@hono/zod-openapi";
 import type { Context } from "hono";
+import { Failure } from "../schemas/fields.ts";
 import { type BodyRules, checked, readBody } from "./input.ts";
-import { Failure } from "./schemas/fields.ts";
 
 export type App = OpenAPIHono<{ Bindings: HttpBindings }>;
 export type Call = Context<{ Bindings: HttpBindings }>;

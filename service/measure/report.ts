@@ -19,7 +19,7 @@ export interface ReportOptions extends Sampling {
 }
 
 /** Measures a version against the first on the cases that no decision has used. */
-export async function reportSealed(project: Project, options: ReportOptions, observer: Observer) {
+async function reportSealed(project: Project, options: ReportOptions, observer: Observer) {
   const bench = await openBench(project, options, observer);
   const { config } = bench.snapshot;
   const cases = chooseCases(bench.snapshot, ["sealed"]);
@@ -76,6 +76,6 @@ export async function report(project: Project, options: ReportOptions, observer:
   const last = (await project.store.ledger.state()).sealedReports.at(-1);
   if (last) return last;
   throw new InputError(
-    "There is no report yet. `ratchet report --sealed` measures the gain since v1 on the sealed split, which is best opened once, when you are done choosing.",
+    "There is no sealed report yet. `ratchet report -o FILE` writes the history as a page or a table. `ratchet report --sealed` measures the gain since v1 on the sealed split, which is best opened once, when you are done choosing.",
   );
 }

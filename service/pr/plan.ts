@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isWithin } from "../../adapters/folder/names.ts";
+import { liesIn } from "../../adapters/folder/names.ts";
 import { ignoredAmong } from "../../adapters/git/user/checkout.ts";
 import { readFolderAt } from "../../adapters/git/user/objects.ts";
 import type { Project } from "../../adapters/project.ts";
@@ -67,7 +67,7 @@ export async function planDelivery(project: Project, state: State, place: Place,
   ];
   const changing = [...new Set([...changedPaths(base, merge.tree), ...merge.conflicts])];
   // The harness has a link's target under the link's name too, and a submodule's files as its own.
-  const foreign = changing.filter((path) => others.some((other) => isWithin(other, path) || isWithin(path, other)));
+  const foreign = changing.filter((path) => others.some((other) => liesIn(path, other) || liesIn(other, path)));
   const byHand = changing.filter((path) => !patched.has(path) && !undone.has(path));
   const leftOut = [...foreign, ...(await privatePaths(place, base, live, byHand))];
   const target = withPaths(merge.tree, leftOut, base);
@@ -89,7 +89,7 @@ export async function planDelivery(project: Project, state: State, place: Place,
   const commits = planCommits(base, target, steps, treeOf);
   refuseSecrets(base, commits, place.secrets);
   const differing = differingPaths(target, live).filter(
-    (path) => live.has(path) && !others.some((other) => isWithin(other, path)),
+    (path) => live.has(path) && !others.some((other) => liesIn(path, other)),
   );
   return { from: anchor.tree, base, target, commits, differing };
 }

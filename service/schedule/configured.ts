@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { loadConfig } from "../../adapters/config/load.ts";
+import { recallConfig } from "../../adapters/config/recall.ts";
 import type { Project } from "../../adapters/project.ts";
 import type { Config } from "../../core/config.ts";
 import { parseTimezone } from "../../core/cron.ts";
 import type { Schedule } from "../../core/records.ts";
 import type { State } from "../../core/state.ts";
 import { isServed } from "../host/attach.ts";
+import { configOf } from "../settings.ts";
 
 // Whichever of the config and `ratchet schedule` changed last has its way. A config that cannot be read changes nothing.
 
-const readConfig = ({ configFile }: Project) => loadConfig(configFile).catch(() => undefined);
+const readConfig = (project: Project, reading = configOf(project)) => reading.catch(() => undefined);
 
 /** What the schedule becomes, if the config's block is not the one that was last taken in. */
 function changeIn(config: Config | undefined, { configuredSchedule = "", schedule }: State) {
@@ -42,8 +43,9 @@ export async function adoptForCommand(project: Project): Promise<State> {
 }
 
 /** The state with the schedule that `serve` would keep if it started now. Nothing is recorded. */
-export async function previewConfigured(project: Project): Promise<State> {
+export async function previewConfigured(project: Project, reading?: Promise<Config>): Promise<State> {
   const state = await project.store.ledger.state();
-  const change = !(await isServed(project)) && changeIn(await readConfig(project), state);
+  const change =
+    !(await isServed(project)) && changeIn(await readConfig(project, reading ?? recallConfig(project)), state);
   return change ? { ...state, schedule: change.next } : state;
 }

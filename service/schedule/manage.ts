@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { readEnv } from "../../adapters/config/env.ts";
-import { loadConfig } from "../../adapters/config/load.ts";
 import type { Project } from "../../adapters/project.ts";
 import { parseCron, parseTimezone } from "../../core/cron.ts";
 import { ConflictError, InputError, NotFoundError } from "../../core/errors.ts";
@@ -8,6 +7,7 @@ import type { Schedule } from "../../core/records.ts";
 import type { State } from "../../core/state.ts";
 import { hostIsRunning, isServed, spawnHost } from "../host/attach.ts";
 import { namesOf } from "../host/names.ts";
+import { configOf } from "../settings.ts";
 import { adoptForCommand, previewConfigured } from "./configured.ts";
 import { scheduleView } from "./view.ts";
 
@@ -42,7 +42,7 @@ export const showSchedule = async (project: Project) => ({
 
 /** What is not given comes from the present schedule or the config. With nothing given, it is the config's. */
 export async function setSchedule(project: Project, given: { cron?: string; timezone?: string }) {
-  const block = (await loadConfig(project.configFile)).schedule;
+  const block = (await configOf(project)).schedule;
   return change(project, ({ schedule }) => {
     const plain = given.cron === undefined && given.timezone === undefined;
     const fallback = plain ? block : (schedule ?? block);

@@ -17,7 +17,7 @@ import { type Draft, draftOf } from "../../core/traces/draft.ts";
 import { redactor } from "../../core/traces/redact.ts";
 import type { TraceQuery } from "./triage.ts";
 
-export const DRAFTS = 50;
+const DRAFTS = 50;
 const TROUBLE = ["misalignment", "stagnation", "disengagement", "failure", "loop", "exhaustion"] as const;
 
 /** The suite's cases, if there is a suite. A new case is given the split that it would get, and none is stored. */

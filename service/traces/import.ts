@@ -24,7 +24,7 @@ export async function importTraces(project: Project, sources: Source[], options:
   const why = shown.length
     ? `${shown.join(" ")}${more > 0 ? ` And ${more} more.` : ""}`
     : `${sources.length === 1 ? sources[0]?.label : "What was named"} holds none.`;
-  throw new InputError(`No trace could be read. ${why} docs/traces.md lists the formats.`);
+  throw new InputError(`No trace could be read. ${why} docs/reference/trace-formats.md lists the formats.`);
 }
 
 /** Runs `traces.command` by hand. */

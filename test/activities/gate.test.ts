@@ -7,10 +7,10 @@ import { noticeOf } from "../../core/notices.ts";
 import { bodyOf } from "../../core/pr/body.ts";
 import { commitMessage } from "../../core/pr/messages.ts";
 import { recordSection, tellable } from "../../core/proposing/record.ts";
-import { Certificate } from "../../service/http/schemas/records.ts";
 import { listPatches, listVersions, status } from "../../service/inspect.ts";
 import { whyOutdated } from "../../service/outdated.ts";
 import { approve } from "../../service/review.ts";
+import { Certificate } from "../../service/schemas/records.ts";
 import { verify } from "../../service/verify.ts";
 import { gateRig, suiteOf } from "../support/gate-rig.ts";
 

@@ -57,6 +57,13 @@ test("a stream reaches the client before the provider has finished it", async ()
   expect(text).toBe("a reply in pieces");
 });
 
+test("streamed calls share one connection to the provider", async () => {
+  const { open, provider } = await startRig(() => "a reply in several pieces");
+  const { askStreamed } = open();
+  for (const question of ["a", "b", "c"]) await askStreamed(question);
+  expect(provider.requests.map(({ port }) => port)).toEqual(Array(3).fill(provider.requests[0]?.port ?? "a port"));
+});
+
 test.each([true, false])("a stream is metered, and shows its usage only if asked (%s)", async (include_usage) => {
   const { pass, client } = (await startRig(() => "12345678")).open();
   const stream = await client.chat.completions.create({

@@ -88,3 +88,13 @@ test("an abort throws its reason", async () => {
   };
   await expect(ask(script, { signal: stop.signal })).rejects.toThrow("cancelled");
 });
+
+test.each([
+  ['{"items":[{"a":"x, \\"y"},{"a":"z"},{"a":"cut, o', [{ a: 'x, "y' }, { a: "z" }]],
+  ['Sure: {"items":[{"a":"x"}],"more":{"b":1,"c', [{ a: "x" }]],
+])("the whole items of %j will do, where a part is enough", async (content, items) => {
+  const schema = z.object({ items: z.array(z.object({ a: z.string() })) });
+  const cut = () => ({ content, finishReason: "length" });
+  expect((await ask(cut, { schema, takesPart: true })).result).toEqual({ value: { items } });
+  expect((await ask(cut, { schema })).result).toEqual({ problem: expect.stringContaining("cut off") });
+});

@@ -2,17 +2,22 @@ import { execFileSync, spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import * as fs from "node:fs";
+import type { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { resolveSandbox } from "../../adapters/sandbox/open.ts";
 import { withScratch } from "../../adapters/sandbox/scratch.ts";
-import { runShell } from "../../adapters/sandbox/shell.ts";
+import { runShell, shellRunner, singleQuoted } from "../../adapters/sandbox/shell.ts";
 import { conformance } from "./sandbox/conformance.ts";
 import { isolation } from "./sandbox/isolation.ts";
 import {
   BUILT_OPEN,
+  daemon,
+  dial,
   folderOf,
+  gatewayPort,
   gone,
+  greeter,
   hostKinds,
   linux,
   open,
@@ -20,6 +25,7 @@ import {
   root,
   runOf,
   sleeper,
+  started,
   stubEnv,
   treeOf,
 } from "./sandbox/rig.ts";
@@ -135,7 +141,7 @@ describe.runIf(linux)("bubblewrap's isolation", () => {
   });
 
   test("has no capabilities, no writable system file and no secret of /etc", async () => {
-    const paths = "/ /usr /usr/bin /etc /etc/passwd /task.json /proc/sys/kernel/core_pattern";
+    const paths = "/ /usr /usr/bin /etc /etc/passwd /dev /task.json /proc/sys/kernel/core_pattern";
     const command = `grep CapEff /proc/self/status; for p in ${paths}; do test -w $p && echo $p; done; ls /etc/shadow`;
     expect((await (await open("bubblewrap"))(command)).stdout).toMatch(/^CapEff:\s+0+\n$/);
   });
@@ -145,7 +151,78 @@ describe.runIf(linux)("bubblewrap's isolation", () => {
     const run = await open("bubblewrap");
     expect((await run("cat /proc/*/environ")).stdout).not.toContain("hunter2");
     expect((await run("echo /proc/[0-9]*")).stdout).toBe("/proc/1 /proc/2\n");
-    expect((await run("readlink /proc/self/fd/[3-9] /proc/$$/fd/??*")).stdout).toMatch(/^(\/dev\/null\n)*$/);
+    expect((await run("readlink /proc/self/fd/[3-9] /proc/1/fd/[3-9] /proc/1/fd/??* /proc/$$/fd/??*")).stdout).toMatch(
+      /^(\/dev\/null\n)*$/,
+    );
+  });
+
+  test("lets a run leave nothing for the next, in any place that the two share", async () => {
+    const run = await open("bubblewrap", { hidden: ["/usr/share"] });
+    const places = "/ /dev /dev/shm /dev/pts /etc /home /usr/share /tmp /harness /home/harness";
+    const look = `stat -c '%n %a' ${places} /dev/pts/ptmx /task.json; ls -A ${places}; cat /task.json`;
+    const before = await run(look);
+    await run(`for p in ${places}; do touch $p/left; chmod 500 $p; done; chmod 0 /dev/pts/ptmx /task.json`, {
+      task: "a longer task than the next",
+    });
+    expect(await run(look)).toMatchObject({ exitCode: 0, stdout: before.stdout });
+  });
+
+  test("gives a run its owner's id, a terminal and shared memory", async () => {
+    const script = "import os, multiprocessing; multiprocessing.Lock(); print(os.getuid(), os.isatty(os.openpty()[1]))";
+    const run = await open("bubblewrap");
+    expect((await run(`python3 -c '${script}'`)).stdout).toBe(`${process.getuid?.()} True\n`);
+  });
+
+  test("invariant 9: hands a command and a variable through as they are, and refuses a NUL", async () => {
+    const witness = join(folderOf({}), "ran");
+    const text = `'; touch ${witness}; '\n$(touch ${witness}) \\0 %s \u0081ü😀\nended 0\n`;
+    const run = await open("bubblewrap");
+    const { stdout } = await run(`printf %s "$X" ${singleQuoted(text)}`, { env: { X: text } });
+    expect([stdout, fs.existsSync(witness)]).toEqual([text + text, false]);
+    await expect(run("echo a\0b")).rejects.toThrow(/NUL/);
+  });
+
+  test("shows a folder that was installed anew since the last run", async () => {
+    const folder = home({ "tool/bin/ruby": printing("old") }, "tool/bin");
+    const harnessDir = join(folderOf({ ".git": "", "agent/main": "", "node_modules/a": "old" }), "agent");
+    const run = await open("bubblewrap", { harnessDir });
+    expect((await run("ruby; cat /node_modules/a")).stdout).toBe("old\nold");
+    for (const [dir, name, text] of [
+      [join(folder, "tool/bin"), "ruby", printing("new")],
+      [join(harnessDir, "../node_modules"), "a", "new"],
+    ] as const) {
+      fs.rmSync(dir, { recursive: true });
+      fs.mkdirSync(dir);
+      fs.writeFileSync(join(dir, name), text, { mode: 0o755 });
+    }
+    expect((await run("ruby; cat /node_modules/a")).stdout).toBe("new\nnew");
+  });
+
+  test.each([
+    ["bubblewrap", 3],
+    ["the shell that started it", 4],
+  ])("invariant 5: rejects when %s is killed from outside, and runs the next", async (_what, generations) => {
+    const [run, sleep] = [await open("bubblewrap"), sleeper()];
+    const outcome = run(`${sleep}; :`).catch((error) => error);
+    await started(sleep, 1);
+    let pid = execFileSync("pgrep", ["-xf", sleep], { encoding: "utf8" }).trim();
+    for (let n = 0; n < generations; n++) pid = String(execFileSync("ps", ["-o", "ppid=", "-p", pid])).trim();
+    process.kill(Number(pid), "SIGKILL");
+    expect((await outcome).message).toMatch(/killed from outside/);
+    await gone(sleep);
+    expect((await run("echo next")).stdout).toBe("next\n");
+  });
+
+  test("hands over the gateway's connections and no others, and ends them with the run", async () => {
+    const [other, taken] = [await greeter("other"), [] as Socket[]];
+    const run = await open("bubblewrap", {
+      allowHosts: [{ host: "127.0.0.1", port: other.port }],
+      // It neither reads nor ends them, so only the sandbox can.
+      toGateway: (socket) => taken.push(socket) && socket.write("gateway\n"),
+    });
+    const ask = `bash -c 'head -n 1 </dev/tcp/127.0.0.1/${gatewayPort}'`;
+    expect((await run(`${ask}; ${dial("bubblewrap", "127.0.0.1", other.port)}`)).stdout).toBe("gateway\nother\n");
+    expect(taken.map(({ destroyed }) => destroyed)).toEqual([true]);
   });
 
   test("frees a port that a run served on for the next run", async () => {
@@ -189,6 +266,20 @@ describe("a shell command", () => {
     });
     expect(fs.existsSync(dirname(used))).toBe(false);
     await gone(sleep);
+  });
+
+  test("that shares a runner ends only its own daemons, outlasts the close, and leaves no file", async () => {
+    const [tmp, cwd, sleep, runner] = [privateTmp(), folderOf({}), sleeper(), shellRunner()];
+    const run = (command: string) => runner.run({ ...shell, cwd, command }).then(({ stdout }) => stdout);
+    const slow = run("until [ -e go ]; do sleep 0.02; done; echo slow");
+    expect(await run(`${daemon(sleep)}; echo quick`)).toBe("quick\n");
+    await gone(sleep);
+    const closed = runner.close();
+    expect(await run("touch go; echo late")).toBe("late\n");
+    await closed;
+    expect(await slow).toBe("slow\n");
+    expect(await run("echo last")).toBe("last\n");
+    expect(fs.readdirSync(tmp)).toEqual([]);
   });
 
   test("rejects when its folder is missing", async () => {

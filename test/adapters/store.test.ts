@@ -1,9 +1,10 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import fc from "fast-check";
 import { sql } from "kysely";
 import Libsql from "libsql";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { createMeter } from "../../activities/lab/meter.ts";
 import { copyStore } from "../../adapters/store/copy.ts";
 import { MIGRATIONS } from "../../adapters/store/migrations.ts";
@@ -12,6 +13,7 @@ import { openSqlite } from "../../adapters/store/sqlite.ts";
 import { createStore } from "../../adapters/store/store.ts";
 import { ledgerProblems } from "../../core/audit.ts";
 import { treeHash } from "../../core/tree.ts";
+import { seeded } from "../properties/seeded.ts";
 import { freePort, PASSWORD, startPostgres } from "../support/postgres.ts";
 import { until } from "../support/project.ts";
 import { chat, importer, jsonl, otlp, user } from "../support/trace-import.ts";
@@ -161,6 +163,112 @@ describe.each([SQLITE, POSTGRES])("$name", ({ open, connect }) => {
       trial: { status: "fail", reason: "a\ufffdb" },
       trace: { output: "fail" },
     });
+  });
+
+  test("results are those in the table, whatever another process did to it and whatever its clock says", async () => {
+    const { store, place } = await open();
+    const other = await open(place);
+    const REFS = ["a", "b"].flatMap((tree) => [0, 1, 2].map((repeat) => ({ ...REF, tree, repeat })));
+    const idOf = ({ tree, repeat }) => tree + repeat;
+    const put = (changes) => (ref) => other.store.trials.put(trialOf({ ...ref, id: idOf(ref), ...changes }), {});
+    const CHANGES = [
+      put({ ending: "answered" }),
+      put({ status: "fail", score: 0, ending: "crashed" }),
+      put({ status: "error", score: null }),
+      (ref) => other.store.trials.reopenIfAllCrashed("x", ref.tree, 2),
+      (ref) => other.db.deleteFrom("trials").where("id", "=", idOf(ref)).execute(),
+    ];
+    const change = fc.tuple(fc.constantFrom(...CHANGES), fc.constantFrom(...REFS), fc.constantFrom(1, 1, 0, -5));
+    const found = (results) => REFS.map((ref) => results(ref));
+    const look = ({ trials }) => trials.results("x", ["a", "b"], "all");
+    vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => void vi.useRealTimers());
+
+    await fc.assert(
+      fc.asyncProperty(fc.array(change, { maxLength: 3 }), async (changes) => {
+        const earlier = await look(store);
+        const then = structuredClone(found(earlier));
+        for (const [make, ref, tick] of changes) {
+          vi.setSystemTime(Date.now() + tick);
+          // The look in between meets the change half-way.
+          await Promise.all([make(ref), tick === 0 && look(store)]);
+        }
+        expect(found(await look(store))).toEqual(found(await look(createStore(other.db))));
+        expect(found(earlier)).toEqual(then);
+      }),
+      seeded(120),
+    );
+  });
+
+  test.each([0, 1, 2])(
+    "results are those of a restored table, to which %i more trials came than it lost",
+    async (more) => {
+      const { store, db } = await open();
+      const put = (repeat) => store.trials.put(trialOf({ id: `t${repeat}`, repeat }), {});
+      const stored = async () => {
+        const results = await store.trials.results("x", ["a"], []);
+        return [0, 1, 2, 3, 4].filter((repeat) => results({ ...REF, repeat }));
+      };
+      vi.useFakeTimers({ toFake: ["Date"] });
+      onTestFinished(() => void vi.useRealTimers());
+      await put(0);
+      const counts = await db.selectFrom("trial_hours").selectAll().execute();
+      await put(1);
+      expect(await stored()).toEqual([0, 1]);
+
+      await db.deleteFrom("trials").where("id", "=", "t1").execute();
+      await db.deleteFrom("trial_hours").execute();
+      await db.insertInto("trial_hours").values(counts).execute();
+      vi.setSystemTime(Date.now() + 1);
+      const added = [2, 3, 4].slice(0, more + 1);
+      for (const repeat of added) await put(repeat);
+      expect(await stored()).toEqual([0, ...added]);
+    },
+  );
+
+  test("a process that outlives a restore neither answers from the lost ledger nor adds to it", async () => {
+    const { store, db, place } = await open();
+    for (const key of ["a", "b"]) await store.ledger.decide(key, nextVersion);
+    await db.transaction().execute(async (tx) => {
+      await sql`alter table ledger rename to replaced`.execute(tx);
+      await sql`create table ledger as select * from replaced where revision = 1`.execute(tx);
+    });
+    await expect(store.ledger.decide("c", nextVersion)).rejects.toThrow("Ledger entry 2 is gone or has changed");
+
+    const fresh = (await open(place)).store;
+    expect((await fresh.ledger.decide("d", nextVersion)).revision).toBe(2);
+    await expect(store.ledger.state()).rejects.toThrow("start it again");
+  });
+
+  test("a ledger and splits of several pages are read whole", async () => {
+    const { store, db } = await open();
+    const events = JSON.stringify([{ type: "cancel-asked" }]);
+    const rows = Array.from({ length: 1001 }, (_, n) => ({
+      revision: n + 1,
+      key: `k${n}`,
+      at: "",
+      events,
+      hash: `h${n}`,
+    }));
+    await db.insertInto("ledger").values(rows).execute();
+    const [entries, state] = await Promise.all([store.ledger.entries(), store.ledger.state()]);
+    expect([entries.map(({ key }) => key), state.cancelledAt]).toEqual([rows.map(({ key }) => key), 1001]);
+
+    await store.splits.update(placing(4097, "holdout"));
+    const moved = { split: "train", moved: { from: "holdout", why: "it was shown" } };
+    await store.splits.update(() => ({ changes: new Map([["k7", moved]]) }));
+    expect([(await store.splits.all()).size, await store.splits.moved()]).toEqual([4097, new Map([["k7", moved]])]);
+  });
+
+  test("a trial is not read again because others were added", async () => {
+    const { store, db } = await open();
+    const look = () => store.trials.results("x", ["a"], []);
+    await store.trials.put(trialOf({}), {});
+    await db.updateTable("trials").set({ at: "2020-01-01T00:00:00.000Z" }).execute();
+    const first = (await look())(REF);
+    await store.trials.put(trialOf({ id: "t2", repeat: 1 }), {});
+    const later = await look();
+    expect([later(REF) === first, later({ ...REF, repeat: 1 }).id]).toEqual([true, "t2"]);
   });
 
   test("invariant 6: reservations from two connections stop at the limit", async () => {

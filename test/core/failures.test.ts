@@ -154,6 +154,13 @@ test("an unread failure counts for a weakness only if the most alike one that wa
   expect([finding.read, finding.members.map(({ caseId }) => caseId)]).toEqual([1, ["k0", "k2", "k4"]]);
 });
 
+test("a weakness that is given twice is one, with the failures of both", () => {
+  const material = materialOf(casesOf(3).map((each) => failing(each)));
+  const about = (failure, title) => ({ title, evidence: [{ failure, quote: "y" }] });
+  const findings = diagnosed(material, about(1, "Dates"), about(2, "Sums"), about(3, "dates"));
+  expect(findings.map(({ members }) => members.map(({ caseId }) => caseId))).toEqual([["k0", "k2"], ["k1"]]);
+});
+
 test("blaming the grader for one failure does not excuse the others", () => {
   const material = materialOf(casesOf(3).map((each) => failing(each)));
   const excuse = (also) => diagnosed(material, { blame: "grader", evidence: [{ failure: 1, quote: "y" }], also });

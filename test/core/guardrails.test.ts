@@ -107,7 +107,7 @@ describe("slices", () => {
     expect(sliceVetoRate({ s: 2.2, size: 5, runs: 60, broken: 1 })).toBeGreaterThan(0.85);
   });
 
-  longTest("the rates that docs/guardrails.md gives", () => {
+  longTest("the rates that docs/benchmarks.md gives", () => {
     const rows = [18, 5.5, 2.2].flatMap((s) =>
       [3, 5, 10, 25].map((size) => {
         const [good, half, all] = [0, 0.5, 1].map((broken) =>

@@ -33,7 +33,7 @@ test("a stack that loses the margin, or saves nothing, passes less often than α
   expect(passRate({ s: 18, units: 100, loss: 0, saving: 0.3 }, 0.05, 200)).toBeGreaterThan(0.6);
 });
 
-longTest("the rates that docs/policies.md gives", () => {
+longTest("the rates that docs/benchmarks.md gives", () => {
   const rows = [18, 5.5, 2.2].flatMap((s) =>
     [0.05, 0.1].map((margin) => {
       const rate = (units, loss, saving) => passRate({ s, units, loss, saving }, margin, 2000);

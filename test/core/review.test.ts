@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { fold } from "../../core/fold.ts";
-import { whyRest } from "../../core/fruitless.ts";
+import { basisOf, whyRest } from "../../core/fruitless.ts";
 import { recordSection, tellable } from "../../core/proposing/record.ts";
 
 const foldOf = (...events) =>
@@ -89,4 +89,10 @@ test("the schedule rests only after enough fruitless cycles on what it would see
   expect(rests(cycles("no-improvement", "failed", "cancelled"))).toBe(false);
   expect(rests(cycles("no-improvement", "promoted", "no-improvement"))).toBe(false);
   expect(rests([...barren, started("c4"), ...staged("c4", "p1"), ended("c4", "inconclusive")])).toBe(false);
+});
+
+test("a change of what gc keeps ends no rest, and one of the proposer does", () => {
+  const basis = (config) => basisOf({ suite: "s", config }, "tree");
+  expect(basis({ gc: { keep: 1000 } })).toBe(basis({}));
+  expect(basis({ proposer: { patches: 2 } })).not.toBe(basis({}));
 });

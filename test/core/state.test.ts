@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { fold } from "../../core/fold.ts";
-import { outcomeOf } from "../../core/outcome.ts";
+import { outcomeOf, UNUSABLE } from "../../core/outcome.ts";
 import { cycleOf } from "../../core/state.ts";
 
 const stateAfter = (...decisions) =>
@@ -66,4 +66,14 @@ test("a stack is dropped in its tenth cycle unpromoted, not counting those with 
     outcome: "no-improvement",
     reason: expect.stringContaining("not promoted in 10 cycles"),
   });
+});
+
+test("a cycle whose proposer gave no usable reply says that nothing was tried", () => {
+  const reasonAfter = (what) => {
+    const note = { type: "noted", cycle: "c1", note: `On w1, the proposer ${what}` };
+    const state = stateAfter(version("v1", "initial"), started("c1"), [{ type: "proposer-asked", cycle: "c1" }, note]);
+    return outcomeOf(state, cycleOf(state, "c1")).reason;
+  };
+  expect(reasonAfter("declined.")).toBe("The proposer offered no patch.");
+  expect(reasonAfter(`${UNUSABLE} It is not JSON.`)).toMatch(/^Nothing was tried: .*proposer.model.*proposer.guided/);
 });

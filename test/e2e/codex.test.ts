@@ -8,7 +8,9 @@ import { startScriptedProvider } from "../support/scripted-provider.ts";
 
 longTest("the manual's recipe for Codex writes a patch from inside bubblewrap", async ({ skip }) => {
   skip(!onPath("codex") || process.platform !== "linux", "codex is not on PATH");
-  const recipe = /```sh\n(# codex\.sh\n.*?)```/s.exec(readFileSync(packageFile("docs", "proposing.md"), "utf8"))[1];
+  const recipe = /```sh\n(# codex\.sh\n.*?)```/s.exec(
+    readFileSync(packageFile("docs/reference/proposer.md"), "utf8"),
+  )[1];
   const cmd = `ls "$RATCHET_EVIDENCE_DIR"; printf '${ALL_RULES.replaceAll("\n", "\\n")}' > rules.txt`;
   const provider = await startScriptedProvider(({ path, body }) => {
     if (path !== "/v1/responses") return { status: 400, body: { error: { message: "The miner gets no answer." } } };

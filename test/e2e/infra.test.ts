@@ -27,7 +27,7 @@ const calls: Record<string, string[][]> = {
   "the Compose file": services.map((service) => service.command),
   "the systemd units": units.flatMap((unit) => callsIn(read(unit))),
   "the workflow": steps.flatMap((step) => callsIn(step.run ?? "")),
-  "docs/deploy.md": callsIn(read("docs/deploy.md")),
+  "docs/reference/deploying.md": callsIn(read("docs/reference/deploying.md")),
 };
 
 const pages = new Map<string, Promise<{ stdout: string }>>();

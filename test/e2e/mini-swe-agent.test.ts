@@ -4,7 +4,7 @@ import { parse, stringify } from "yaml";
 import { makeProject } from "../support/project.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
 
-/** The recipe of docs/agents.md. */
+/** The recipe of docs/your-agent.md. */
 const RUN = `export MSWEA_CONFIGURED=1 MSWEA_COST_TRACKING=ignore_errors LITELLM_LOCAL_MODEL_COST_MAP=True
 mini --yolo --exit-immediately -l 0 -c mini.yaml -c prompt.yaml -m openai/gpt-4.1-mini -t "$(cat)" >&2 && cat answer.txt
 `;

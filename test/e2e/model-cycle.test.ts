@@ -226,6 +226,17 @@ longTest("a trial budget cuts the search short, keeps the gate's share, and the 
   expect(second).toMatchObject({ outcome: "promoted", patches: [{ id: "p2" }] });
 });
 
+longTest("a cycle that promotes says that its budget left a patch untried", async () => {
+  const project = await makeModelProject({
+    replies: [appending("Also know invoice."), appending(HELPFUL)],
+    config: { budget: { trials: 180 } },
+  });
+  expect((await project.json("run")).cycles[0]).toMatchObject({
+    patches: [{ status: "promoted" }, { status: "proposed" }],
+    notes: [expect.stringMatching(/^budget.trials .* no more patches are tried/)],
+  });
+});
+
 longTest(
   "invariant 10: a replay says so, gives the same verdicts at any concurrency, and never guesses a call",
   async () => {

@@ -80,4 +80,5 @@ longTest("invariant 5: an outage gets four attempts, and then fails the cycle", 
   const { code, stderr } = await project.run("submit", project.diffFile("rules.txt", FIRST_RULES, ALL_RULES));
   // Each attempt tries each of the two train cases three times.
   expect([code, stderr, project.runs()]).toEqual([1, expect.stringContaining("Trials keep ending in errors"), 24]);
+  expect(stderr.match(/A trial ended in an error, and is not scored: .*75/g)).toHaveLength(1);
 });

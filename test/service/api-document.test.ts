@@ -1,10 +1,13 @@
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { expect, test } from "vitest";
+import { ALONE, ON_PROJECT } from "../../service/library/operations.ts";
 import { operationsOf, serveApi } from "../support/api-client.ts";
 import { makeProject } from "../support/project.ts";
 
-/** These make a project or a process, which a server that is running on a project has no use for. */
-const WITHOUT_ROUTE = ["init", "demo", "serve", "worker", "view"];
+/** These make a project or a process, which a running server has no use for, or work on a path of its machine. */
+const WITHOUT_ROUTE = ["init", "demo", "serve", "worker", "view", "backup", "restore"];
+/** A worker takes its whole process: Temporal's runtime can be set up only once in one. */
+const NOT_IN_LIBRARY = ["worker"];
 
 async function commandsOf(folder, group = []) {
   const { stdout } = await folder.run(...group, "--help");
@@ -23,7 +26,7 @@ test("the OpenAPI document is valid, requires fields, and names each operation o
   expect(ids).toEqual([...new Set(ids)]);
 });
 
-test("every command has a route, and every route's command exists", async () => {
+test("every command has a route and a library operation, and there is none for another", async () => {
   const folder = makeProject();
   const routed = new Set(operationsOf((await serveApi(folder)).document).flatMap((each) => each["x-command"] ?? []));
   const commands = [];
@@ -33,4 +36,5 @@ test("every command has a route, and every route's command exists", async () => 
     commands.push(...(inner.length ? inner : [{ words }]).map((each) => each.words.join(" ")));
   }
   expect(commands.filter((command) => !WITHOUT_ROUTE.includes(command)).sort()).toEqual([...routed].sort());
+  expect([...Object.keys({ ...ALONE, ...ON_PROJECT }), ...NOT_IN_LIBRARY].sort()).toEqual(commands.sort());
 });

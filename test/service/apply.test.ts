@@ -1,6 +1,8 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { statusText } from "../../cli/text/status.ts";
+import { status } from "../../service/inspect.ts";
 import { makeRig, ONE, P1, PROMPT } from "../support/delivery-rig.ts";
 
 const EDITED = `# Router\n${PROMPT}`;
@@ -70,4 +72,19 @@ test("of several applies at once, one writes", async () => {
   const results = await Promise.all([rig.apply(), rig.apply(), rig.apply()]);
   expect(results.map(({ written }) => written.length).sort()).toEqual([0, 0, 30]);
   expect(await rig.sync()).toEqual({ live: "v2", delivered: "v2", versions: 2 });
+});
+
+test("status names the files that were changed or removed, until they are taken in", async () => {
+  const rig = await makeRig({ files: { "old.md": "old\n" } });
+  await rig.sync();
+  expect((await status(rig.project)).edited).toEqual([]);
+  rmSync(join(rig.dir, "agent/old.md"));
+  rig.commit({ "agent/prompt.md": EDITED });
+  expect(statusText(await status(rig.project))).toContain("holds v1, with changes to old.md, prompt.md; the next");
+
+  await rig.apply();
+  await rig.rollback("v1");
+  expect(await status(rig.project)).toMatchObject({ live: "v1", delivered: "v2", edited: [] });
+  await rig.apply();
+  expect([rig.read("agent/prompt.md"), (await status(rig.project)).edited]).toEqual([PROMPT, []]);
 });

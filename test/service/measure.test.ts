@@ -81,7 +81,7 @@ describe("report --sealed", () => {
     const folder = ruleProject(["train", "sealed"], { budget: { trials: 10 } });
     const rig = await withPromoted(folder);
     await expect(rig.call(report, { sealed: true })).rejects.toThrow(/no gain to measure/);
-    await expect(rig.call(report)).rejects.toThrow(/no report yet/);
+    await expect(rig.call(report)).rejects.toThrow(/no sealed report yet.*-o FILE/);
     expect((await rig.state()).sealedOpenings).toEqual([]);
 
     await rig.promote({ "a.rule": RIGHT });

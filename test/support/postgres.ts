@@ -99,6 +99,7 @@ export async function startPostgres(bin = undefined) {
 
   let schemas = 0;
   return {
+    bin,
     url,
     newUrl: () => `${url}?schema=s${++schemas}`,
     query,

@@ -33,7 +33,7 @@ export type Script = (body: ScriptedRequest, index: number) => ScriptedReply | P
 export interface ScriptedModel {
   baseUrl: string;
   /** The chat requests that reached the script. */
-  requests: { body: ScriptedRequest; headers: IncomingHttpHeaders }[];
+  requests: { body: ScriptedRequest; headers: IncomingHttpHeaders; port?: number }[];
   close(): Promise<void>;
 }
 
@@ -50,7 +50,7 @@ export async function startScriptedModel(script: Script, options: { apiKey?: str
       if (url === "/v1/models") return sendJson(response, 200, { object: "list", data: [{ id: "scripted" }] });
       if (url !== "/v1/chat/completions") return sendJson(response, 404, { error: { message: "No such route" } });
       const body: ScriptedRequest = JSON.parse(await readText(request));
-      const reply = await script(body, requests.push({ body, headers }) - 1);
+      const reply = await script(body, requests.push({ body, headers, port: request.socket.remotePort }) - 1);
       await send(response, body, typeof reply === "string" ? { content: reply } : reply);
     } catch (error) {
       sendJson(response, 500, { error: { message: `The script threw: ${error}` } });

@@ -84,6 +84,17 @@ describe("on a history with hostile text", () => {
     expect(await textOf(page)).toMatch(/Cost per case.*Tokens[\d,]+ → [\d,]+ \([−+][\d.]+%\)/);
   });
 
+  browserTest("the overview fits a phone when its times are in another year", async () => {
+    const page = await openTab(api.url);
+    await page.setViewportSize({ width: PHONE.width, height: PHONE.height });
+    await visit(page, "#/");
+    const width = await page.evaluate(() => {
+      for (const time of document.querySelectorAll("time")) time.textContent = "May 28, 2030, 20:00";
+      return document.documentElement.scrollWidth;
+    });
+    expect(width).toBe(PHONE.width);
+  });
+
   browserTest("keeps holdout cases out of the page until the note is opened, and says what is a replay", async () => {
     const page = await openTab(api.url);
     for (const view of ["#/versions", `#/traces/${held.after.trial}`, "#/patches/p10"]) {

@@ -69,6 +69,11 @@ function Both(page: ComparePage) {
           These are not the same case: <bdi>{before.title}</bdi> and <bdi>{after.title}</bdi>.
         </Callout>
       )}
+      {SIDES.filter(([side]) => page[side].pruned).map(([side, name]) => (
+        <Callout key={side} tone="warn">
+          {name}: {page[side].pruned}
+        </Callout>
+      ))}
       <div className="pair">
         {SIDES.map(([side, name]) => (
           <Summary key={side} name={name} trace={page[side]} />

@@ -27,7 +27,7 @@ function Viewer({ trace }: { trace: TraceView }) {
         </Section>
       </div>
       <section className="section steps" aria-label="Steps">
-        {trace.steps.length === 0 && <p className="quiet">No step was recorded.</p>}
+        {trace.steps.length === 0 && <p className="quiet">{trace.pruned ?? "No step was recorded."}</p>}
         {trace.steps.map((step) => (
           <Step key={step.number} step={step} trace={trace.id} chosen={step.number === chosen} />
         ))}

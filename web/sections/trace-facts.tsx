@@ -44,7 +44,8 @@ export function TraceFacts({ trace }: { trace: TraceView }) {
           </>
         ),
         Split: split,
-        Length: count(paging.total, "step") + (toolCalls ? `, ${count(toolCalls, "tool call")}` : ""),
+        Length: !trace.pruned && count(paging.total, "step") + (toolCalls ? `, ${count(toolCalls, "tool call")}` : ""),
+        Trace: trace.pruned && "Pruned",
         Cost: usageTexts(usage, ms).join(" · "),
       }}
     />

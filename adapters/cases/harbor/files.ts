@@ -4,7 +4,7 @@ import { InputError, messageOf } from "../../../core/errors.ts";
 import { EMPTY_FOLDER } from "../../../core/task.ts";
 import type { Tree, TreeFile } from "../../../core/tree.ts";
 import { leadsToPrivate } from "../../folder/forbidden.ts";
-import { isWithin } from "../../folder/names.ts";
+import { liesIn } from "../../folder/names.ts";
 
 const MOST_FILES = 50_000;
 const MOST_MB = 1024;
@@ -65,7 +65,7 @@ export async function readPart(task: TaskFolder, part: string): Promise<Tree> {
 
 /** Tasks may share a file by linking to it, but a downloaded one must not take the user's keys into its container. */
 async function mayFollow(task: TaskFolder, link: string, target: string, entered: string[]): Promise<boolean> {
-  if (entered.some((folder) => isWithin(target, folder))) return false;
+  if (entered.some((folder) => liesIn(folder, target))) return false;
   const [own, project] = [await realpath(task.path), await realpath(task.projectDir)];
-  return isWithin(own, target) || (isWithin(project, target) && !(await leadsToPrivate(project, link)));
+  return liesIn(target, own) || (liesIn(target, project) && !(await leadsToPrivate(project, link)));
 }

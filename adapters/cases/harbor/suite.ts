@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { glob } from "tinyglobby";
 import type { CaseRow } from "../../../core/case.ts";
 import { InputError } from "../../../core/errors.ts";
 import { count } from "../../../core/format.ts";
@@ -14,6 +13,7 @@ const TASKS_NAMED = 20;
 export async function tasksIn(folder: string): Promise<string[]> {
   if (existsSync(join(folder, "task.toml"))) return [folder];
   const options = { cwd: folder, deep: DEEPEST, ignore: ["**/node_modules/**"] };
+  const { glob } = await import("tinyglobby");
   const marks = await glob(["**/task.toml", "**/instruction.md"], options);
   const isMark = (path: string) => path.endsWith("task.toml") || existsSync(join(dirname(path), "tests/test.sh"));
   const found = new Set(

@@ -4,26 +4,14 @@ import { caseBlock, documentOf, tableBuilder } from "../document.ts";
 import type { Reader } from "../reader.ts";
 import { type Document, MAX_CASES, type Table, tooManyCases } from "../table.ts";
 import { tagged } from "../tags.ts";
-import { type Block, isBlock, listOf, places, textOf, type Value } from "../value.ts";
+import { type Block, isBlock, listOf, places, type Value } from "../value.ts";
 import { hintsOf, promptsOf } from "./prompts.ts";
 import { aroundOf, combinationsOf, gradingOf } from "./records.ts";
 import { filesOf, resolved, type Scope } from "./references.ts";
-import { EXPECTED, NO_TEST, type Test, testOf, withDefaults } from "./test.ts";
+import { NO_TEST, type Test, testOf, withDefaults } from "./test.ts";
 
 /** Files that each name the next one twice would otherwise never end. */
 const MAX_FILES = 20_000;
-const CONFIG_KEYS = ["prompts", "providers", "defaultTest", "scenarios"];
-
-export function isPromptfoo(content: Table | Document): boolean {
-  const isOwn = (key: string) => key === "assert" || EXPECTED.test(key);
-  if ("columns" in content) return content.columns.some(isOwn);
-  const { head = {}, items } = content;
-  return (
-    CONFIG_KEYS.some((key) => key in head) ||
-    (items.length === 0 && "tests" in head) ||
-    items.some(({ value }) => (isBlock(value) ? Object.keys(value).some(isOwn) : /^file:/.test(textOf(value))))
-  );
-}
 
 /** The tests of a promptfoo file or config, and of the files that it names: a table for each file. */
 export async function promptfooTables(content: Table | Document, path: string, reader: Reader): Promise<Table[]> {

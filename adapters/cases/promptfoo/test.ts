@@ -6,6 +6,7 @@ import { nameDistance } from "../../text/nearest.ts";
 import { metadataKeyOf, tagsIn } from "../tags.ts";
 import { type Block, isBlock, listOf, textOf, unpacked, type Value } from "../value.ts";
 import { gradersIn, numberIn, onlyTrims } from "./assertions.ts";
+import { EXPECTED } from "./detect.ts";
 import { contentOf, isReference, resolved, type Scope, unsupported } from "./references.ts";
 import { shorthandAssertion } from "./shorthand.ts";
 
@@ -21,7 +22,6 @@ export interface Test {
 }
 
 export const NO_TEST: Test = { vars: {}, assert: [], answers: [], options: {}, tags: [] };
-export const EXPECTED = /^__expected\d*$/i;
 
 const TEST_KEYS = ["assert", "threshold", "options"];
 /** Notes and choices of provider, which say nothing of the case. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Answer } from "../answer.ts";
 import type { UpstreamRequest } from "../grant.ts";
 import { MESSAGES } from "./messages.ts";
 
@@ -29,8 +30,8 @@ function withoutLimits(schema: unknown): unknown {
  */
 export async function askAsMessages(
   request: UpstreamRequest,
-  send: (request: UpstreamRequest) => Promise<Response>,
-): Promise<Response> {
+  send: (request: UpstreamRequest) => Promise<Answer>,
+): Promise<Answer> {
   const { model, messages, temperature, response_format, max_tokens } = Question.parse(request.body);
   const system = messages.filter(({ role }) => role === "system").map(({ content }) => content);
   const schema = response_format?.json_schema && withoutLimits(response_format.json_schema.schema);

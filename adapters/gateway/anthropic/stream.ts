@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Answer } from "../answer.ts";
 import type { Body, Reply, StreamEvent } from "../protocol.ts";
 import { parseReply } from "../reply.ts";
 import { eventStream, eventsOf, eventText, typedEvent } from "../sse.ts";
@@ -36,7 +37,7 @@ function finished({ partial_json, ...block }: Block): Block {
 }
 
 export async function* readEvents(
-  response: Response,
+  response: Answer,
   onComplete: (reply: Reply, lastEvent: string) => void,
 ): AsyncGenerator<StreamEvent> {
   const blocks = new Map<number, Block>();

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Answer } from "../answer.ts";
 import type { StreamEvent } from "../protocol.ts";
 import { parseReply } from "../reply.ts";
 import { eventsOf, eventText } from "../sse.ts";
@@ -32,7 +33,7 @@ interface Draft {
  * Throws when the stream is cut, malformed or reports an error.
  */
 export async function* readChunks(
-  response: Response,
+  response: Answer,
   onComplete: (completion: Completion) => void,
 ): AsyncGenerator<StreamEvent> {
   const drafts = new Map<number, Draft>();

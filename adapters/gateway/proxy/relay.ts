@@ -1,3 +1,4 @@
+import type { Answer } from "../answer.ts";
 import { PASSED_HEADERS } from "../outlet.ts";
 import { connectionProblem } from "../patient-fetch.ts";
 import type { Reply } from "../protocol.ts";
@@ -16,7 +17,7 @@ export interface Heard {
 const MOST_KEPT = 64 * 2 ** 20;
 const LEFT = "The call was ended before the model had answered.";
 
-const passedOn = ({ status, headers }: Response): ResponseInit => ({
+const passedOn = ({ status, headers }: Answer): ResponseInit => ({
   status,
   headers: [...headers].filter(([name]) => PASSED_HEADERS.includes(name)),
 });
@@ -50,7 +51,7 @@ export async function relay(request: Admitted, signal: AbortSignal, done: (heard
   const problem = (error: unknown) =>
     signal.aborted ? LEFT : `The call to the model's provider failed: ${connectionProblem(error)}.`;
 
-  async function pump(response: Response, send: (text: string) => void): Promise<void> {
+  async function pump(response: Answer, send: (text: string) => void): Promise<void> {
     const hidesUsage = protocol.route === "chat/completions" && !request.wantsUsage;
     const kept: string[] = [];
     let size = 0;

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { compareText } from "../../../core/hash.ts";
+import { liesIn } from "../../folder/names.ts";
 import { isExecutable, pathEntries } from "../../programs/on-path.ts";
-import { isWithin } from "../installs.ts";
 import { layout } from "../layout.ts";
 import type { SandboxOptions } from "../sandbox.ts";
 import { NO_SUPPLIES, type Placed, type Supplies } from "../supplies.ts";
@@ -39,9 +39,9 @@ export function findBorrowed(
   const harnessDir = realpathSync(given);
   const folders = upwardsFrom(harnessDir);
   const realOnes = (paths: string[]) => paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
-  const isSafe = (source: string) => !realOnes(secret).some((path) => isWithin(path, source));
+  const isSafe = (source: string) => !realOnes(secret).some((path) => liesIn(path, source));
   const placeOf = (path: string) =>
-    isWithin(path, harnessDir) ? join(layout.tree, relative(harnessDir, path)) : `/${basename(path)}`;
+    liesIn(path, harnessDir) ? join(layout.tree, relative(harnessDir, path)) : `/${basename(path)}`;
 
   const activated = pathEntries().map(dirname).find(isVenv);
   const usual = (name: string) => [".venv", "venv"].filter((each) => each === name).length;
@@ -52,7 +52,7 @@ export function findBorrowed(
       .sort((a, b) => usual(b) - usual(a))
       .map((name) => join(folder, name)),
   );
-  const isOwn = activated && realOnes(hidden).some((folder) => isWithin(realpathSync(activated), folder));
+  const isOwn = activated && realOnes(hidden).some((folder) => liesIn(realpathSync(activated), folder));
   const venvs = [...(isOwn ? [realpathSync(activated)] : []), ...nearby]
     .filter(isVenv)
     .map((path) => ({ source: realpathSync(path), at: TAKEN.test(placeOf(path).slice(1)) ? "/venv" : placeOf(path) }))
@@ -65,7 +65,7 @@ export function findBorrowed(
     .filter((path) => namesIn(path).length > 0 && isSafe(realpathSync(path)));
   const modules: Borrowed["modules"] = installs.map((source) => ({ source, at: placeOf(source) }));
   // Only one folder lies above the harness in a sandbox. The outermost install, which is the hoisted one, goes there.
-  for (const each of modules.filter(({ source }) => !isWithin(source, harnessDir)).slice(0, -1)) {
+  for (const each of modules.filter(({ source }) => !liesIn(source, harnessDir)).slice(0, -1)) {
     const own = `${layout.tree}/node_modules`;
     each.at = modules.some(({ at }) => at === own) ? undefined : own;
   }
@@ -116,7 +116,7 @@ export function linkedSupplies(borrowed: Borrowed | undefined): Supplies {
     const paths = readFileSync(file, "utf8").match(/(?<=^|['"])\/[^'"\n]*/gm) ?? [];
     const roots = paths.map((path) => (file.endsWith(".py") ? dirname(path) : path));
     return roots
-      .filter((path) => isWithin(path, harnessDir))
+      .filter((path) => liesIn(path, harnessDir))
       .map((path) => join(layout.tree, relative(harnessDir, path)));
   });
   const links = [...venvs, ...modules].filter((each): each is Placed => each.at !== undefined);

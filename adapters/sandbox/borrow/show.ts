@@ -1,8 +1,7 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
 import { cp, mkdtemp } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
-import { leftOut } from "../../folder/names.ts";
-import { isWithin } from "../installs.ts";
+import { leftOut, liesIn } from "../../folder/names.ts";
 import { layout } from "../layout.ts";
 import { relocate } from "../setup/copies.ts";
 import { NO_SUPPLIES, type Placed, type Supplies } from "../supplies.ts";
@@ -28,10 +27,10 @@ export async function shownSupplies(borrowed: Borrowed, secret: string[], stagin
 
   /** Another package of the repository, unless it is where the evals live. It is copied to leave its secrets out. */
   async function showPackage(folder: string): Promise<boolean> {
-    const isSibling = isWithin(folder, top) && !isWithin(folder, harnessDir) && !isWithin(harnessDir, folder);
+    const isSibling = liesIn(folder, top) && !liesIn(folder, harnessDir) && !liesIn(harnessDir, folder);
     if (!isSibling || folder.includes("/node_modules/") || !existsSync(folder)) return false;
-    if (secrets.some((path) => isWithin(path, folder) || isWithin(folder, path))) return false;
-    if (shared.some(({ at }) => isWithin(mirrored(folder), at))) return false;
+    if (secrets.some((path) => liesIn(path, folder) || liesIn(folder, path))) return false;
+    if (shared.some(({ at }) => liesIn(mirrored(folder), at))) return false;
     const isWanted = (path: string) => !leftOut(basename(path)) && !existsSync(join(path, "pyvenv.cfg"));
     await stage(folder, mirrored(folder), (path) => isWanted(path) && !lstatSync(path).isSocket());
     return true;
@@ -51,20 +50,20 @@ export async function shownSupplies(borrowed: Borrowed, secret: string[], stagin
     await relocate(copies, harnessDir, layout.tree);
     await relocate(copies, top, layout.deps);
     for (const path of pointers.flatMap((file) => read(file).match(/(?<=^|['"])\/[^'"\n]*/gm) ?? [])) {
-      if (!isWithin(path, source)) await showPackage(path);
+      if (!liesIn(path, source)) await showPackage(path);
     }
   }
 
-  const leadsOut = (folder: string) => packagesIn(folder).some((path) => !isWithin(realOf(path), harnessDir));
+  const leadsOut = (folder: string) => packagesIn(folder).some((path) => !liesIn(realOf(path), harnessDir));
   for (const { source, at } of modules) {
     const real = realpathSync(source);
-    if (at && isWithin(source, harnessDir) && (real !== source || !leadsOut(source))) shared.push({ source: real, at });
+    if (at && liesIn(source, harnessDir) && (real !== source || !leadsOut(source))) shared.push({ source: real, at });
     else {
       shared.push({ source: real, at: mirrored(source) });
       if (at) links.push({ source: mirrored(source), at });
     }
   }
-  if (top !== harnessDir && !shared.some(({ at }) => isWithin(at, mirrored(harnessDir)))) {
+  if (top !== harnessDir && !shared.some(({ at }) => liesIn(at, mirrored(harnessDir)))) {
     links.push({ source: layout.tree, at: mirrored(harnessDir) });
   }
 

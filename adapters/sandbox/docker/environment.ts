@@ -1,8 +1,8 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
-
 import { RatchetError } from "../../../core/errors.ts";
 import type { Tree } from "../../../core/tree.ts";
+import { unlessKilled } from "../disturbed.ts";
 import { notStarted } from "../launch.ts";
 import { layout } from "../layout.ts";
 import { routesFor } from "../routes.ts";
@@ -103,7 +103,7 @@ export function installedOn(
         timeoutMs: CHORE_MS,
         signal,
       });
-      if (tidied.exitCode !== 0) {
+      if (unlessKilled(tidied).exitCode !== 0) {
         throw new RatchetError(
           `The index settings could not be taken out of the image again (${tidied.stderr.trim()}).`,
         );

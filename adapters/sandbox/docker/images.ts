@@ -2,6 +2,7 @@ import type Docker from "dockerode";
 import { wordsOf } from "../../../core/check/dependency-files.ts";
 import { RatchetError } from "../../../core/errors.ts";
 import type { Tree } from "../../../core/tree.ts";
+import { killedFromOutside } from "../disturbed.ts";
 import type { SandboxOptions } from "../sandbox.ts";
 import { tailOf } from "../setup/failure.ts";
 import { findOrMake, keyFor } from "../setup/once.ts";
@@ -74,6 +75,8 @@ export function built(docker: Docker, dockerfile: string, tree: Tree, notify: No
       await follow(docker, await docker.buildImage(archiveOf(context), { ...options, abortSignal: signal }));
     } catch (error) {
       signal.throwIfAborted();
+      if (/non-zero code: 137\s*$/.test(reasonOf(error)))
+        throw killedFromOutside("a step of sandbox.dockerfile ended with 137");
       throw new RatchetError(
         "sandbox.dockerfile did not build. Its context is the harness, and it may use nothing that needs BuildKit; " +
           `mend it, or build it yourself and name it in sandbox.image. The build ended with: ${tailOf(reasonOf(error))}`,

@@ -5,6 +5,7 @@ import { messageOf, RatchetError } from "../../../core/errors.ts";
 import { hashOf } from "../../../core/hash.ts";
 import { execute } from "../../programs/execute.ts";
 import { isExecutable, onPath } from "../../programs/on-path.ts";
+import { despiteDisturbance, killedFromOutside } from "../disturbed.ts";
 import type { SandboxOptions } from "../sandbox.ts";
 import { findOrMake } from "../setup/once.ts";
 import { archiveOf, type Entry } from "./archive.ts";
@@ -18,7 +19,9 @@ const PUBLIC_IMAGE = "node:22-alpine";
 export async function relayImage(engine: Engine, notify: SandboxOptions["notify"], signal: AbortSignal) {
   const named = process.env.RATCHET_RELAY_IMAGE;
   const suits = !named && process.platform === "linux" && engine.architecture === machine();
-  const own = suits ? await fromThisNode(engine, signal).catch(() => undefined) : undefined;
+  const own = suits
+    ? await despiteDisturbance(() => fromThisNode(engine, signal), signal).catch(() => undefined)
+    : undefined;
   if (own) return own;
   return pulled(engine.docker, named || PUBLIC_IMAGE, notify, signal).catch((error: unknown) => {
     signal.throwIfAborted();
@@ -62,6 +65,7 @@ function fromThisNode({ docker }: Engine, signal: AbortSignal): Promise<string> 
         .start()
         .then(() => trial.wait())
         .finally(() => removeContainer(trial));
+      if (exit.StatusCode === 137) throw killedFromOutside("it ended with 137");
       if (exit.StatusCode !== 0) throw new Error("This Node does not run on its own.");
       await docker.getImage(draft).tag({ repo: "ratchet-relay", tag: key });
     } finally {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { RatchetError } from "../../../core/errors.ts";
 import type { Tree } from "../../../core/tree.ts";
+import { Disturbed } from "../disturbed.ts";
 import { environmentOf, layout } from "../layout.ts";
 import { lendLeftovers } from "../leftovers.ts";
-import { sandboxOf } from "../lifetime.ts";
+import { type Shared, sandboxOf } from "../lifetime.ts";
 import { trialRoutes } from "../routes.ts";
 import { DEFAULT_MEMORY, type Sandbox, type SandboxOptions, type SandboxResult, type SandboxRun } from "../sandbox.ts";
 import { withEmptyScratch } from "../scratch.ts";
@@ -65,13 +65,14 @@ export async function openDocker(options: SandboxOptions): Promise<Sandbox> {
   const explained = (error: unknown) => {
     const isClients =
       error instanceof Error && /^\(HTTP code|^connect |socket hang up|ECONNRESET|EPIPE/.test(error.message);
-    throw isClients ? new RatchetError(`Docker failed (${reasonOf(error)}). Check that it runs, and has room.`) : error;
+    throw isClients ? new Disturbed(`Docker failed (${reasonOf(error)}). Check that it runs, and has room.`) : error;
   };
   return sandboxOf("docker", {
     keyOf: (tree) => keyFor(`${setup?.command ?? ""}\n${dockerfile?.(tree) ?? ""}`, tree),
     prepare: (tree, signal) => prepare(tree, signal).catch(explained),
     start: (run, ready) => start(run, ready).catch(explained),
-    async startTask(run, shared, signal) {
+    async startTask(run, once, signal) {
+      const shared: Shared = (key, make) => once(key, (own) => make(own).catch(explained));
       const relay = await shared("relay", (own) => relayImage(engine, notify, own));
       return runTask({ engine, networks, relay, options, shared, run, signal }, run).catch(explained);
     },

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { withoutSecrets } from "../../../core/check/secrets.ts";
 import { RatchetError } from "../../../core/errors.ts";
 import { duration, oneLine } from "../../../core/format.ts";
+import { Disturbed, wasKilled } from "../disturbed.ts";
 import type { SandboxResult, Setup } from "../sandbox.ts";
 
 /** Installers report errors on either stream, and only stderr has its end kept. */
@@ -19,7 +20,7 @@ export function checkSetup(result: SandboxResult, { command, timeoutMs }: Setup,
     result.ending === "timed-out"
       ? `did not finish in ${duration(timeoutMs)} (harness.setupTimeout)`
       : `exited with code ${result.exitCode}`;
-  throw new RatchetError(
+  throw new (wasKilled(result) ? Disturbed : RatchetError)(
     `harness.setup (${tailOf(command, secrets)}) ${what}. It runs in a copy of the harness, without what git ignores; ` +
       `mend the command or the dependency files, and run again. Its output ended with: ${tailOf(result.stderr, secrets)}`,
   );

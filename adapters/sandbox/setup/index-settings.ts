@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, isAbsolute, join } from "node:path";
 import type { HostPort } from "../../../core/config/sandbox.ts";
 import type { Tree, TreeFile } from "../../../core/tree.ts";
-import { isWithin } from "../installs.ts";
+import { liesIn } from "../../folder/names.ts";
 import type { Setup } from "../sandbox.ts";
 import type { Placed } from "../supplies.ts";
 
@@ -41,7 +41,7 @@ export function indexSettings({ userEnv, pass }: Setup, at: string, secret: stri
   const carry = (value: string) =>
     value.replace(/(?<=^|\s|^file:\/\/|\sfile:\/\/)\/\S+/g, (path) => {
       const stats = statSync(path, { throwIfNoEntry: false });
-      if (!stats || secret.some((each) => isWithin(each, realpathSync(path)))) return path;
+      if (!stats || secret.some((each) => liesIn(each, realpathSync(path)))) return path;
       const name = `${files.size + folders.length}-${basename(path)}`;
       if (stats.isFile()) return add(name, readFileSync(path));
       if (stats.isDirectory()) folders.push({ source: realpathSync(path), at: join(at, name) });

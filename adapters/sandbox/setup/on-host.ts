@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, readFile, realpath, rename, stat, utimes, writeFile } from "node:fs/promises";
+import { mkdir, readFile, realpath, rename, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Tree } from "../../../core/tree.ts";
 import { cacheFolder } from "../../programs/cache.ts";
+import { unlessKilled } from "../disturbed.ts";
 import { environmentOf, layout, makeHomeAndTmp } from "../layout.ts";
 import type { SandboxOptions, SandboxResult, Setup } from "../sandbox.ts";
 import { removeScratch, withEmptyScratch, writeTree } from "../scratch.ts";
@@ -10,11 +11,9 @@ import type { Placed, Supplies } from "../supplies.ts";
 import { type Additions, additionsIn } from "./additions.ts";
 import { checkSetup, withOneStream } from "./failure.ts";
 import { indexSettings, installerEnv } from "./index-settings.ts";
-import { findOrMake, keyFor, lockOf } from "./once.ts";
+import { findOrMake, keyFor } from "./once.ts";
 import { DESCRIBE_INTERPRETERS, makeVenv } from "./python.ts";
-
-const UNUSED_MS = 30 * 86_400_000;
-const READY = "ready.json";
+import { READY, removeUnused } from "./unused.ts";
 
 /** How a sandbox runs a command with the network, in a layout that lies under a folder of the host. */
 export interface Workshop {
@@ -41,7 +40,9 @@ export async function installOnHost(
   const plainEnv = (root: string, bins: string[] = []) =>
     environmentOf({ env: {} }, workshop.rootInside(root), [...bins, ...workshop.path]);
   const runPlainly = (root: string, command: string) =>
-    workshop.run(root, { command, env: plainEnv(root), shown: [], timeoutMs: setup.timeoutMs, signal });
+    workshop
+      .run(root, { command, env: plainEnv(root), shown: [], timeoutMs: setup.timeoutMs, signal })
+      .then(unlessKilled);
   const interpreters = await withEmptyScratch(async (root) => {
     await lay(root, new Map([...tree].filter(([path]) => path === ".python-version")));
     return (await runPlainly(root, DESCRIBE_INTERPRETERS)).stdout;
@@ -111,16 +112,4 @@ function suppliesOf(root: string, { shared, copied, venvs }: Additions): Install
   const bins = [`${venv ?? layout.deps}/bin`, `${layout.deps}/bin`, `${layout.home}/.local/bin`];
   bins.push(`${layout.tree}/node_modules/.bin`);
   return { root, shared: placed(shared), copied: placed(copied), links: [], bins: [...new Set(bins)], venv };
-}
-
-async function removeUnused(): Promise<void> {
-  const setups = join(cacheFolder(), "setups");
-  for (const key of await readdir(setups)) {
-    const used = (await stat(join(setups, key)).catch(() => undefined))?.mtimeMs ?? Date.now();
-    const lock = Date.now() - used > UNUSED_MS ? await lockOf(key) : undefined;
-    if (!lock) continue;
-    await removeScratch(join(setups, key, READY));
-    await removeScratch(join(setups, key));
-    lock.release();
-  }
 }

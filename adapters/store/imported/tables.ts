@@ -28,6 +28,8 @@ export interface TraceTables {
   imported_texts: { hash: string; added: number; content: Uint8Array };
   /** The spans or log lines behind a trace, as deflated JSON lines, so that later ones can join them. */
   imported_parts: { trace: string; added: number; bytes: number; parts: Uint8Array };
+  /** Removed traces that told no time of their own. `added` is when one was removed, or last met again. */
+  imported_gone: { id: string; added: number };
   /** Received spans, redacted, that are yet to be assembled. */
   arrivals: { id: string; bytes: number; content: Uint8Array };
   /** Reported outcomes, for traces that may be yet to come. */
@@ -82,6 +84,7 @@ export const TRACE_PAGES = {
   imported: 50,
   imported_texts: 50,
   imported_parts: 50,
+  imported_gone: 1000,
   arrivals: 10,
   outcomes: 1000,
   traffic: 1000,

@@ -4,6 +4,7 @@ import { bulkInsert } from "../bulk.ts";
 import { isAmong } from "../dialect.ts";
 import type { Database } from "../schema.ts";
 import { countTraffic, type TrafficRow } from "../traffic.ts";
+import { goneAmong } from "./expiry.ts";
 import { giveOutcomes, type Judgement, withOutcomes } from "./outcomes.ts";
 import { type PackedParts, unpackParts } from "./parts.ts";
 import { type Row, readRows, readTexts, type SharedText, stamp } from "./rows.ts";
@@ -57,6 +58,8 @@ export function createWriter(tx: Database) {
         .execute(),
 
     read: (ids: string[]) => readRows(tx, ids),
+
+    gone: (ids: string[]) => goneAmong(tx, ids),
 
     /** No id may come twice. */
     async save(rows: Row[]): Promise<void> {

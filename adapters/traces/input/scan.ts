@@ -15,7 +15,7 @@ export interface Scan {
   afterValue: boolean;
 }
 
-export const newScan = (): Scan => ({
+const newScan = (): Scan => ({
   state: "open",
   length: 0,
   lines: 0,

@@ -1,9 +1,9 @@
-import type { AssistantStep, TraceStep } from "../../../core/traces/steps.ts";
+import type { AssistantStep } from "../../../core/traces/steps.ts";
 import type { JsonObject } from "../format.ts";
 import { textOf, textOfPart, textOfResult } from "./content.ts";
 import { withoutInjected } from "./injected.ts";
 import { addItem } from "./items.ts";
-import { createTranscript, type Transcript } from "./transcript.ts";
+import type { Transcript } from "./transcript.ts";
 import { finishReasonOf, usageOf } from "./usage.ts";
 import { decoded, flagOf, idOf, isObject, joined, listOf, numberOf, objectOf, stringOf } from "./values.ts";
 
@@ -114,11 +114,4 @@ export function addMessage(transcript: Transcript, message: unknown): void {
   } else if (callsOf(message).length > 0) addReply(transcript, message);
   else if (role !== undefined) transcript.say("system", `[${role}] ${textOf(content)}`);
   else if (typeof message.type === "string") addItem(transcript, message, message.type);
-}
-
-/** The steps of OpenAI chat messages, Anthropic messages or Responses API items, in any mixture. */
-export function stepsOfMessages(messages: unknown[]): TraceStep[] {
-  const transcript = createTranscript();
-  for (const message of messages) addMessage(transcript, message);
-  return transcript.steps;
 }

@@ -1,7 +1,7 @@
 import { type Finding, markOf, matchAt, WORD_START } from "./finding.ts";
 import { digitsOf, phoneMark } from "./numbers.ts";
 
-/** Each key's first characters, and what must follow them. */
+/** Each key's first characters, and what must follow them. core/check/secrets.ts has narrower ones for patches. */
 const KEYS: [start: string, rest: RegExp][] = [
   // The unbroken run tells a key from a name such as sk-learn-text-classifier.
   ["sk-", /(?=[\w-]{0,200}?[A-Za-z0-9]{16}|(?:proj|ant|lf|live|test|or)-)[\w-]{16,}/],

@@ -1,12 +1,12 @@
 import { z } from "@hono/zod-openapi";
 import { cancel } from "../../cancel.ts";
 import { gateNow, runCycles } from "../../run.ts";
+import { maybeText, note } from "../../schemas/fields.ts";
+import { RunResult } from "../../schemas/work.ts";
 import { submitDiff } from "../../submit.ts";
 import type { ApiContext } from "../context.ts";
 import { MB } from "../input.ts";
 import { type App, route } from "../route.ts";
-import { maybeText, note } from "../schemas/fields.ts";
-import { RunResult } from "../schemas/work.ts";
 import { jobRoute } from "./jobs.ts";
 
 export function addCycleRoutes(app: App, context: ApiContext): void {

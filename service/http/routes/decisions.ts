@@ -3,28 +3,12 @@ import { abortCanary, completeCanary } from "../../canary/decide.ts";
 import { showCanaries } from "../../canary/view.ts";
 import { approve, forcePromote, reject } from "../../review.ts";
 import { rollback } from "../../rollback.ts";
+import { canaryFields } from "../../schemas/canary.ts";
+import { CanaryDecision, Promotion, Rejection, Rollback } from "../../schemas/decisions.ts";
+import { note, ref } from "../../schemas/fields.ts";
+import { canaryOptions, message, rollbackOptions } from "../../schemas/options.ts";
 import type { ApiContext } from "../context.ts";
 import { type App, route } from "../route.ts";
-import { Canary, canaryFields } from "../schemas/canary.ts";
-import { note, orNull, ref, texts } from "../schemas/fields.ts";
-import { Delivery } from "../schemas/records.ts";
-
-const unstaged = texts.describe("The patches that go back to be screened again.");
-const moved = {
-  live: z.string(),
-  to: z.string().describe("What the decision made live. A hook, or someone else, may have moved on from it."),
-  from: z.string(),
-  unstaged,
-  delivered: z.boolean().describe("Whether the harness folder holds the live version."),
-  deliveries: z.array(Delivery),
-  leftDeployed: z.string().nullable().describe("What is still deployed, since no hook is set for this move."),
-};
-const Promotion = z
-  .object({ ...moved, promoted: texts, canary: orNull(Canary).describe("The canary that it began.") })
-  .openapi("Promotion");
-const Rollback = z.object({ ...moved, reverted: z.boolean(), rolledBack: texts, restored: texts }).openapi("Rollback");
-
-const message = note("Why, for the record.");
 
 const onPatch = (command: string, summary: string) => ({
   id: `${command}Patch`,
@@ -46,8 +30,7 @@ function addCanaryRoutes(app: App, { project, log }: ApiContext): void {
   route(app, { ...named("show"), method: "get", path: "/api/canary", summary, reply: z.object(canaryFields) }, () =>
     showCanaries(project),
   );
-  const reply = z.object({ ...moved, rolledBack: texts, canary: Canary }).openapi("CanaryDecision");
-  const body = { version: ref("Refuse if another version is on trial by now.").optional(), message };
+  const [body, reply] = [canaryOptions, CanaryDecision];
   for (const [verb, end, summary] of CANARY_ENDS) {
     route(app, { ...named(verb), method: "post", path: `/api/canary/${verb}`, summary, body, reply }, (input) =>
       end(project, input.body, (line) => log.info(line)),
@@ -69,7 +52,7 @@ export function addDecisionRoutes(app: App, context: ApiContext): void {
     {
       ...onPatch("reject", "Turn down a patch that is not live"),
       body: { message: note("Why. The proposer reads it.") },
-      reply: z.object({ live: z.string(), rejected: texts, unstaged, reasonWithheld: z.boolean() }),
+      reply: Rejection,
     },
     ({ params, body }) => reject(project, params.id, body.message, say),
   );
@@ -91,12 +74,7 @@ export function addDecisionRoutes(app: App, context: ApiContext): void {
       path: "/api/rollback",
       command: "rollback",
       summary: "Make an earlier version live, or take one patch out",
-      body: {
-        version: ref("Default: the one that the live version replaced.").optional(),
-        patch: ref("Take this patch out, and keep the later ones.").optional(),
-        pr: z.boolean().optional().describe("Also open a pull request that delivers the way back."),
-        message,
-      },
+      body: rollbackOptions,
       reply: Rollback,
     },
     ({ body }) => rollback(project, body, say),

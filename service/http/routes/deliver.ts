@@ -1,30 +1,10 @@
-import { z } from "@hono/zod-openapi";
 import { apply } from "../../deliver.ts";
 import { deploy } from "../../deploy.ts";
 import { openPullRequest } from "../../pr/open.ts";
+import { Applied, Deployed, PullRequest } from "../../schemas/deliver.ts";
+import { applyOptions, prOptions } from "../../schemas/options.ts";
 import type { ApiContext } from "../context.ts";
 import { type App, route } from "../route.ts";
-import { maybeText, texts } from "../schemas/fields.ts";
-import { Delivery } from "../schemas/records.ts";
-
-const PullRequest = z
-  .object({
-    outcome: z.enum(["opened", "already-open", "pushed", "nothing-to-deliver", "dry-run"]),
-    version: z.string(),
-    remote: z.string(),
-    base: z.string(),
-    branch: maybeText,
-    url: maybeText,
-    number: z.int().nullable(),
-    title: maybeText,
-    body: maybeText,
-    commits: z.array(z.object({ title: z.string(), patch: maybeText, reverts: z.boolean(), files: texts })),
-    closed: z.array(z.int()).describe("The numbers of the outdated pull requests that were closed."),
-    next: maybeText.describe("What a person has yet to do, when only the branch was pushed."),
-  })
-  .openapi("PullRequest");
-
-const gitName = (description: string) => z.string().min(1).max(255).optional().describe(description);
 
 const delivering = (command: string, summary: string) =>
   ({ id: command, method: "post", path: `/api/${command}`, command, summary }) as const;
@@ -35,10 +15,8 @@ export function addDeliveryRoutes(app: App, { project, jobs, log }: ApiContext):
     app,
     {
       ...delivering("apply", "Write the live version into the server's harness folder"),
-      body: {
-        force: z.boolean().optional().describe("Merge uncommitted edits into the live version, and do not refuse."),
-      },
-      reply: z.object({ live: z.string(), dir: z.string(), written: texts, removed: texts }),
+      body: applyOptions,
+      reply: Applied,
     },
     ({ body }) => jobs.inTurn(() => apply(project, say, body)),
   );
@@ -46,11 +24,7 @@ export function addDeliveryRoutes(app: App, { project, jobs, log }: ApiContext):
     app,
     {
       ...delivering("pr", "Push the live version to a branch, and open a pull request"),
-      body: {
-        base: gitName("The branch to merge into. Default: pr.base."),
-        remote: gitName("The name of one of the repository's remotes, never a URL or a path. Default: pr.remote."),
-        dryRun: z.boolean().optional().describe("Say what it would hold, and push nothing."),
-      },
+      body: prOptions,
       reply: PullRequest,
     },
     ({ body }) => jobs.inTurn(() => openPullRequest(project, body, say)),
@@ -59,7 +33,7 @@ export function addDeliveryRoutes(app: App, { project, jobs, log }: ApiContext):
     app,
     {
       ...delivering("deploy", "Run the deploy hook for the live version"),
-      reply: z.object({ live: z.string(), deliveries: z.array(Delivery) }),
+      reply: Deployed,
     },
     () => jobs.inTurn(() => deploy(project, say)),
   );

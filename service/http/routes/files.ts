@@ -6,9 +6,9 @@ import { versionOf } from "../../../core/state.ts";
 import { textOf } from "../../../core/tree.ts";
 import { createFirstVersion } from "../../first-version.ts";
 import { findVersion } from "../../refs.ts";
+import { ref, texts } from "../../schemas/fields.ts";
 import type { ApiContext } from "../context.ts";
 import { type App, type Call, route } from "../route.ts";
-import { ref, texts } from "../schemas/fields.ts";
 
 const Files = z
   .object({

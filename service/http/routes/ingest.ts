@@ -9,12 +9,12 @@ import {
 } from "../../../adapters/otlp/encoding.ts";
 import type { RatchetError } from "../../../core/errors.ts";
 import { createBodyReader } from "../../ingest/body.ts";
+import { Failure } from "../../schemas/fields.ts";
+import { Accepted, MOST_OUTCOMES, Outcome, Outcomes, otlpContent, REPORTING } from "../../schemas/ingest.ts";
 import type { ApiContext } from "../context.ts";
 import { errorResponse, Refusal } from "../errors.ts";
 import { checked } from "../input.ts";
 import { type App, type Call, jsonOf } from "../route.ts";
-import { Failure } from "../schemas/fields.ts";
-import { Accepted, MOST_OUTCOMES, Outcome, Outcomes, otlpContent, REPORTING } from "../schemas/ingest.ts";
 
 const SIGNALS = [
   ["traces", "receiveTraces", "Receive spans by OTLP/HTTP"],

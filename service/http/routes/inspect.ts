@@ -3,14 +3,14 @@ import { NotFoundError } from "../../../core/errors.ts";
 import { PATCH_STATUSES } from "../../../core/records.ts";
 import type { State } from "../../../core/state.ts";
 import { listCycles, listPatches, listVersions, status } from "../../inspect.ts";
+import { maybeText, ref } from "../../schemas/fields.ts";
+import { Cycle, Patch, Version } from "../../schemas/records.ts";
+import { Shown, ShownCycle, ShownVersion } from "../../schemas/shown.ts";
+import { ShownPatch } from "../../schemas/shown-patch.ts";
+import { Status } from "../../schemas/status.ts";
 import { diff, type Shown as ShownRecord, show } from "../../show.ts";
 import type { ApiContext } from "../context.ts";
 import { type App, route } from "../route.ts";
-import { maybeText, ref } from "../schemas/fields.ts";
-import { Cycle, Patch, Version } from "../schemas/records.ts";
-import { Shown, ShownCycle, ShownVersion } from "../schemas/shown.ts";
-import { ShownPatch } from "../schemas/shown-patch.ts";
-import { Status } from "../schemas/status.ts";
 
 const method = "get";
 

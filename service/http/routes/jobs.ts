@@ -1,10 +1,10 @@
 import { z } from "@hono/zod-openapi";
 import type { Observer } from "../../observer.ts";
+import { ref } from "../../schemas/fields.ts";
+import type { JobKind } from "../../schemas/work.ts";
+import { Job, type JobResult } from "../../schemas/work.ts";
 import type { ApiContext } from "../context.ts";
-import type { JobKind } from "../jobs.ts";
 import { type App, jsonOf, type Operation, route } from "../route.ts";
-import { ref } from "../schemas/fields.ts";
-import { Job, type JobResult } from "../schemas/work.ts";
 import { within } from "../within.ts";
 
 /** A 202 is held back this long at most, so that wrong input or a broken config gets an error and not a job. */

@@ -1,18 +1,15 @@
 import { z } from "@hono/zod-openapi";
 import { NotFoundError } from "../../../core/errors.ts";
-import { DEFAULT_WINDOW, MOST_DAYS, MOST_SCANNED } from "../../../core/mining/window.ts";
 import { mineNow } from "../../mine.ts";
+import { ref } from "../../schemas/fields.ts";
+import { MineResult, ShownWeakness } from "../../schemas/mining.ts";
+import { mineOptions } from "../../schemas/options.ts";
 import { listWeaknesses, showWeakness } from "../../show-weakness.ts";
 import type { ApiContext } from "../context.ts";
 import { type App, route } from "../route.ts";
-import { ref } from "../schemas/fields.ts";
-import { MineResult, ShownWeakness } from "../schemas/mining.ts";
 import { jobRoute } from "./jobs.ts";
 
 const tag = "Mining";
-
-const upTo = (most: number, usual: number, description: string) =>
-  z.int().min(1).max(most).optional().describe(`${description} Default: ${usual}.`);
 
 export function addMiningRoutes(app: App, context: ApiContext): void {
   const { project } = context;
@@ -25,11 +22,7 @@ export function addMiningRoutes(app: App, context: ApiContext): void {
       command: "mine",
       tag,
       summary: "Find the weaknesses in imported traces and stored train failures",
-      body: {
-        model: z.boolean().optional().describe("False groups by signal, and spends nothing."),
-        top: upTo(MOST_SCANNED, DEFAULT_WINDOW.top, "Consider this many failed traces."),
-        days: upTo(MOST_DAYS, DEFAULT_WINDOW.days, "Go back this far from the newest trace."),
-      },
+      body: mineOptions,
       reply: MineResult,
     },
     (options, observer) => mineNow(project, options, observer),

@@ -7,13 +7,13 @@ import {
   showSchedule,
   triggerSchedule,
 } from "../../schedule/manage.ts";
+import { orNull } from "../../schemas/fields.ts";
+import { scheduleOptions } from "../../schemas/options.ts";
+import { Schedule } from "../../schemas/status.ts";
 import type { ApiContext } from "../context.ts";
 import { type App, route } from "../route.ts";
-import { orNull } from "../schemas/fields.ts";
-import { Schedule } from "../schemas/status.ts";
 
 const reply = z.object({ schedule: orNull(Schedule) });
-const setting = (description: string) => z.string().max(200).optional().describe(description);
 
 const operation = (verb: string, method: "get" | "put" | "post" | "delete", summary: string) => ({
   id: `${verb}Schedule`,
@@ -30,7 +30,7 @@ export function addScheduleRoutes(app: App, { project }: ApiContext): void {
     app,
     {
       ...operation("set", "put", "Set the schedule; with no field, to the config's"),
-      body: { cron: setting('Such as "0 2 * * *" or "@every 6h".'), timezone: setting("Such as Europe/Paris.") },
+      body: scheduleOptions,
     },
     ({ body }) => setSchedule(project, body),
   );

@@ -1,13 +1,13 @@
 import { Readable } from "node:stream";
 import { z } from "@hono/zod-openapi";
 import { SIGNAL_KINDS } from "../../../core/traces/signals/signal.ts";
-import { instantOf, TIME_FORMS } from "../../../core/traces/time.ts";
+import { atOf, time } from "../../schemas/options.ts";
+import { Drafts, ImportReport, RankedTrace } from "../../schemas/traces.ts";
 import { type TraceQuery, triageTraces } from "../../traces/triage.ts";
 import type { ApiContext } from "../context.ts";
 import { RETRY_SOON, Refusal } from "../errors.ts";
 import { MB, streamOf } from "../input.ts";
 import { type App, route } from "../route.ts";
-import { Drafts, ImportReport, RankedTrace } from "../schemas/traces.ts";
 import { addIngestRoutes } from "./ingest.ts";
 import { addProxyRoutes } from "./proxy.ts";
 
@@ -17,13 +17,6 @@ const BODY_LIMIT = 2048 * MB;
 const IMPORTS_AT_ONCE = 4;
 const TRIAGE_LISTED = 100;
 
-const time = (description: string) =>
-  z
-    .string()
-    .refine((written) => instantOf(written, 0) !== undefined, TIME_FORMS.slice(0, -1))
-    .optional()
-    .describe(`${description} A date, a time or an age such as 7d.`);
-const atOf = (written: string | undefined) => (written ? instantOf(written, Date.now()) : undefined);
 const top = (most: number, description: string) =>
   z.coerce.number().int().min(1).max(most).optional().describe(description);
 const name = (description: string) =>

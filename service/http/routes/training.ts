@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { z } from "@hono/zod-openapi";
-import { TRAINING_FORMATS } from "../../../core/proposing/training.ts";
+import { TRAINING_FORMATS } from "../../../core/training-formats.ts";
 import { jsonLines, trainingData } from "../../training.ts";
 import type { ApiContext } from "../context.ts";
 import { type App, route } from "../route.ts";

@@ -74,6 +74,11 @@ test.each([
   ["a repeated column", "input,Input,expected\na,b,c\n", /c.csv:1: two columns/],
   ["no header", "What is 2+2?,4\nWhat is 3+3?,6\n", /add a header/],
   ["one column and no header", "Where is it?\nIt broke\nNo luck\n", /add a header/],
+  [
+    "columns of other names",
+    "Ticket #,Story,Desk\n1,It broke at noon,it\n2,Where is my parcel,post\n",
+    /\{input: Story\}.*as `expected`/,
+  ],
   ["an empty input", "input,expected\n,4\n", /c.csv:2: .*nothing in "input"/],
   ["only a header", "input,expected\n", /no cases in c.csv/],
   ["nothing", "", /no cases in c.csv/],

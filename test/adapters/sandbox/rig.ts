@@ -58,12 +58,12 @@ export function folderOf(files: Record<string, string>): string {
 }
 
 /** A TCP server that speaks first, as a database may, and counts its callers. */
-export async function greeter(greeting: string, host = "127.0.0.1") {
+export async function greeter(greeting: string | ((caller: number) => string), host = "127.0.0.1") {
   const server = createServer((socket) => {
     state.callers++;
     socket
       .on("error", () => {})
-      .end(`${greeting}\n`)
+      .end(`${typeof greeting === "string" ? greeting : greeting(state.callers)}\n`)
       .resume();
   });
   await once(server.listen(0, host), "listening");

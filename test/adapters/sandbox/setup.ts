@@ -51,4 +51,11 @@ export function setupConformance(kind: Kind): void {
     await expect(run("true")).rejects.toThrow(message);
     expect(notify).toHaveBeenCalledOnce();
   });
+
+  test("invariant 5: runs a setup again that was killed", async () => {
+    const index = await greeter((caller) => (caller === 1 ? "kill -9 $$" : "echo whole > made"));
+    const userEnv = { PIP_INDEX_URL: `http://127.0.0.1:${index.port}/simple` };
+    const run = await open(kind, { setup: setupOf(`eval "$(${dial(kind, "127.0.0.1", index.port)})"`, userEnv) });
+    expect([(await run("cat made")).stdout, index.callers]).toEqual(["whole\n", 2]);
+  });
 }

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { zipSync } from "fflate";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { importDocuments, importSources } from "../../../adapters/traces/import.ts";
+import { importSources } from "../../../adapters/traces/import.ts";
 import { sourcesAt } from "../../../adapters/traces/input/paths.ts";
 import { assistant, chat, jsonl, otlp, traceProject, user } from "../../support/trace-import.ts";
 
@@ -167,17 +167,14 @@ test("an Inspect archive is read with deflate or zstd, under any name", async ()
   expect(await all()).toMatchObject([{ source: "run.eval#7_epoch_1", model: "small", outcome: { status: "fail" } }]);
 });
 
-test("a named format is the only one tried, and parsed documents need no file", async () => {
-  const { read, imported } = await traceProject();
+test("a named format is the only one tried", async () => {
+  const { read } = await traceProject();
   const report = await read({ mixed: jsonl(chat(1), otlp("t", 1, "Hi", "Hello")) }, { format: "opentelemetry" });
   expect(report).toMatchObject({
     imported: 1,
     reasons: [{ place: "line 1", reason: "It is not a record of opentelemetry." }],
   });
   await expect(read({}, { format: "tau_bnech" })).rejects.toThrow(/nearest is tau-bench/);
-  expect(counts(await importDocuments(imported, {}, "otlp", [otlp("t", 2, "And?", "No")]))).toEqual(
-    only({ updated: 1 }),
-  );
 });
 
 test("mangled input never makes an import fail", async () => {

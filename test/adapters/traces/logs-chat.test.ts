@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { stepsOfMessages } from "../../../adapters/traces/logs/messages.ts";
+import { addMessage } from "../../../adapters/traces/logs/messages.ts";
+import { createTranscript } from "../../../adapters/traces/logs/transcript.ts";
 import {
   ANTHROPIC,
   assistant,
@@ -15,7 +16,11 @@ import {
 } from "../../support/log-samples.ts";
 import { outline, readFiles, readOne } from "../../support/read-logs.ts";
 
-const read = (...messages: unknown[]) => outline(stepsOfMessages(messages));
+function read(...messages: unknown[]) {
+  const transcript = createTranscript();
+  for (const message of messages) addMessage(transcript, message);
+  return outline(transcript.steps);
+}
 
 test("results find their calls out of order, under reused ids and without ids", () => {
   expect(

@@ -12,10 +12,10 @@ const tried = (mechanism, rest = {}) => ({
 });
 
 /** The order in which a cycle would ask, if every patch lost. */
-function order(weaknesses, { patches = [], harness = AGENT, most = 4 } = {}) {
+function order(weaknesses, { patches = [], harness = AGENT, most = 4, first } = {}) {
   const asks = [];
   for (const all = [...patches]; asks.length < most; ) {
-    const next = nextInQueue({ weaknesses, asks, patches: all, harness });
+    const next = nextInQueue({ weaknesses, asks, patches: all, harness, first });
     if (!next) break;
     const patch = tried(next.menu[0].name, { weakness: next.weakness.id });
     asks.push({ weakness: patch.weakness, mechanism: patch.mechanism, patch });
@@ -80,4 +80,16 @@ test("under the cost objective, mechanisms that save come first", () => {
   const weaknesses = [weakness("w1", "context", 5)];
   const { menu } = nextInQueue({ weaknesses, asks: [], patches: [], harness: AGENT, objective: "cost" });
   expect(menu.slice(0, 3).map(({ name }) => name)).toEqual(["prune-prompt", "constrain-output", "add-tool"]);
+});
+
+test("mechanisms that go first take the weaknesses by size, and then the queue goes on", () => {
+  const weaknesses = [weakness("w1", "context", 4), weakness("w2", "observation", 10)];
+  const asked = order(weaknesses, { first: ["add-examples", "restate-task"], most: 5 });
+  expect(asked).toEqual([
+    "w2 add-examples",
+    "w1 add-examples",
+    "w2 restate-task",
+    "w1 restate-task",
+    "w2 shape-result",
+  ]);
 });

@@ -91,7 +91,7 @@ export function saidIn(value: unknown, role: Role): Said[] | undefined {
 }
 
 /** For text that a model got or gave, which is kept as it is even when it is JSON. */
-export function saidText(value: unknown, role: Role): Said[] | undefined {
+function saidText(value: unknown, role: Role): Said[] | undefined {
   const text = value === null ? "" : jsonText(unwrapped(value));
   return text === "" || text === "{}" || text === "[]" || text === "null" ? undefined : [{ kind: role, text }];
 }

@@ -1,0 +1,48 @@
+import { hash } from "node:crypto";
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+/** V8's compiled code, by the name of its chunk. */
+export type Code = Map<string, Buffer>;
+
+/** V8 does not check what it is given, and a damaged file would crash it. */
+const checksum = (bytes: Buffer) => hash("sha1", bytes);
+const CHECKSUM_LENGTH = 40;
+
+/** Undefined when the file is missing, damaged, or another user's: what it holds gets run. */
+export function readCode(file: string): Code | undefined {
+  try {
+    if (process.getuid && statSync(file).uid !== process.getuid()) return undefined;
+    const bytes = readFileSync(file);
+    const body = bytes.subarray(CHECKSUM_LENGTH);
+    if (bytes.toString("latin1", 0, CHECKSUM_LENGTH) !== checksum(body)) return undefined;
+    let end = body.indexOf("\n") + 1;
+    const sizes = JSON.parse(body.toString("utf8", 0, end)) as [string, number][];
+    return new Map(
+      sizes.map(([name, size]) => {
+        end += size;
+        return [name, body.subarray(end - size, end)];
+      }),
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+/** A cache that cannot be written only costs time, so this never fails. */
+export function keepCode(file: string, make: () => Code): void {
+  const draft = `${file}.${process.pid}`;
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    accessSync(dirname(file), constants.W_OK);
+    const code = make();
+    const sizes = JSON.stringify([...code].map(([name, { length }]) => [name, length]));
+    const body = Buffer.concat([Buffer.from(`${sizes}\n`), ...code.values()]);
+    try {
+      writeFileSync(draft, Buffer.concat([Buffer.from(checksum(body)), body]), { mode: 0o600 });
+      renameSync(draft, file);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  } catch {}
+}

@@ -1,0 +1,88 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Config } from "../../core/config.ts";
+import { RULE } from "../../core/evidence.ts";
+import { fillSlots } from "../../core/look-ahead.ts";
+import { policyTerms, raceStep, testStep } from "../../core/policies/policy.ts";
+import { trialsOf } from "../../core/trial.ts";
+import { verify } from "../../service/verify.ts";
+import { seeded } from "../properties/seeded.ts";
+import { gateRig, suiteOf } from "../support/gate-rig.ts";
+import { observe } from "../support/guard-worlds.ts";
+import { casesOf, drive, randomFrom } from "../support/suites.ts";
+
+const configOf = (objective) =>
+  Config.parse({ harness: { path: ".", command: "x" }, evals: { cases: "c.csv" }, gate: { objective } });
+const terms = { number: 1, rule: RULE, alpha: 0.1, seed: "gate:1", repeats: 1, liveTree: "live", stackTree: "stack" };
+
+const RACES = {
+  screen: (config, cases) => (results) =>
+    raceStep(config, { tree: "stack", reference: { tree: "live", repeats: [0] }, cases, seed: "s" }, results),
+  test: (config, cases) => (results) => testStep({ ...terms, ...policyTerms(config) }, cases, results),
+};
+
+/** Each trial has its own luck, whenever it runs. One in fifty errs. */
+const worldOf = (seed, gain) =>
+  observe((isStack, index, repeat) => {
+    const random = randomFrom(seed + 7919 * (2 * index + Number(isStack)) ** 2 + 104_729 * repeat);
+    const [, errs, luck] = [random(), random() < 0.02, random()];
+    return { score: errs ? null : luck < 0.5 + (isStack ? gain : 0), tokens: isStack ? 100 - 100 * gain : 100 };
+  });
+
+test.each([
+  ["screen", "score"],
+  ["screen", "cost"],
+  ["test", "score"],
+  ["test", "cost"],
+])("the %s for %s has the same verdict with any number of slots, for at most one round more", (race, objective) => {
+  const cases = casesOf(150, (index) => ({
+    split: "holdout",
+    group: index % 10 < 2 ? `g${Math.floor(index / 10)}` : "",
+  }));
+  const step = RACES[race](configOf(objective), cases);
+  let filled = 0;
+  fc.assert(
+    fc.property(
+      fc.nat(1e6),
+      fc.constantFrom(-0.3, 0, 0.1, 0.4),
+      fc.integer({ min: 21, max: 70 }),
+      (seed, gain, slots) => {
+        function ahead(results) {
+          const next = step(results);
+          if (!("run" in next)) return next;
+          const run = fillSlots(next, slots, Infinity);
+          filled += run.length - next.run.length;
+          return { run };
+        }
+        const [plain, eager] = [step, ahead].map((each) =>
+          drive(each, cases, worldOf(seed, gain), trialsOf("live", cases, [0])),
+        );
+        expect(eager.verdict).toEqual(plain.verdict);
+        expect(eager.ran.length - plain.ran.length).toBeLessThan(slots);
+        expect(new Set(eager.ran.map((trial) => JSON.stringify(trial))).size).toBe(eager.ran.length);
+      },
+    ),
+    seeded(15),
+  );
+  expect(filled).toBeGreaterThan(0);
+});
+
+test("idle slots are filled in pairs, within the budget, and only when there are over 20", () => {
+  const step = { run: Array(20).fill("wanted"), ahead: (count) => Array(count).fill("next") };
+  const sizeFor = (slots, room = Infinity) => fillSlots(step, slots, room).length;
+  expect([8, 20, 21, 32, 33].map((slots) => sizeFor(slots))).toEqual([20, 20, 20, 32, 32]);
+  expect([sizeFor(32, 25), sizeFor(32, 20)]).toEqual([24, 20]);
+});
+
+test("a cycle that runs ahead promotes on the same certificate, and verifies", async () => {
+  async function cycleAt(concurrency) {
+    const play = (has, index) => ({ score: has("a") || index % 3 > 0 });
+    const rig = await gateRig({ config: { concurrency }, cases: suiteOf(70, 100), play });
+    const { outcome, certificate, trials } = await rig.submit("a");
+    expect([outcome, (await verify(rig.project)).problems]).toEqual(["promoted", []]);
+    return { trials, differences: certificate.differences };
+  }
+  const [usual, wide] = [await cycleAt(8), await cycleAt(64)];
+  expect(wide.differences).toEqual(usual.differences);
+  expect(wide.trials).toBeGreaterThan(usual.trials);
+});
