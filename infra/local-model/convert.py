@@ -1,7 +1,7 @@
-"""Converts a SmolLM2 checkpoint to GGUF: convert.py CHECKPOINT_DIR OUTPUT
+"""Converts a SmolLM2 or SmolLM3 checkpoint to GGUF: convert.py CHECKPOINT_DIR OUTPUT
 
-llama.cpp's own converter needs PyTorch, which is gigabytes to install. One model family in one
-bfloat16 file needs only numpy and gguf.
+llama.cpp's own converter needs PyTorch, which is gigabytes to install. These two families, in
+bfloat16, need only numpy and gguf.
 """
 
 import json
@@ -11,6 +11,9 @@ from pathlib import Path
 
 import gguf
 import numpy as np
+
+# By a checkpoint's model type and vocabulary size: llama.cpp's names for its architecture and for how it splits text.
+FAMILIES = {("llama", 49152): ("llama", "smollm"), ("smollm3", 128256): ("smollm3", "smaug-bpe")}
 
 
 def add_shape(writer, config):
@@ -25,17 +28,19 @@ def add_shape(writer, config):
     writer.add_vocab_size(config["vocab_size"])
 
 
-def add_tokenizer(writer, folder):
+def add_tokenizer(writer, folder, splitter):
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
-    vocab = tokenizer["model"]["vocab"]
+    vocab = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     tokens = sorted(vocab, key=vocab.get)
-    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
+    # An added token, such as <think>, is matched whole only if it is not of the normal type.
+    added = {
+        token["content"]: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
+        for token in tokenizer["added_tokens"]
+    }
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(splitter)
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-    )
+    writer.add_token_types([added.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_add_bos_token(False)
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
 
@@ -60,7 +65,7 @@ def interleave(weights, heads):
 
 def add_tensors(writer, folder, config):
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for source, bits in read_tensors(folder / "model.safetensors"):
+    for source, bits in (tensor for shard in sorted(folder.glob("*.safetensors")) for tensor in read_tensors(shard)):
         name = names.get_name(source, try_suffixes=(".weight",))
         if source.endswith("q_proj.weight"):
             bits = interleave(bits, config["num_attention_heads"])
@@ -74,11 +79,13 @@ def add_tensors(writer, folder, config):
 
 def convert(folder, output):
     config = json.loads((folder / "config.json").read_bytes())
-    if (config.get("model_type"), config.get("vocab_size")) != ("llama", 49152):
-        sys.exit(f"{folder} is not a SmolLM2 model. For another family, give serve.sh a GGUF file.")
-    writer = gguf.GGUFWriter(output, "llama")
+    family = FAMILIES.get((config.get("model_type"), config.get("vocab_size")))
+    if not family:
+        sys.exit(f"{folder} is not a SmolLM2 or SmolLM3 model. For another family, give serve.sh a GGUF file.")
+    architecture, splitter = family
+    writer = gguf.GGUFWriter(output, architecture)
     add_shape(writer, config)
-    add_tokenizer(writer, folder)
+    add_tokenizer(writer, folder, splitter)
     add_tensors(writer, folder, config)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

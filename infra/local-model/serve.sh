@@ -3,7 +3,7 @@
 set -euo pipefail
 
 usage="usage: serve.sh [MODEL] [-- LLAMA_SERVER_OPTION...]
-MODEL is a SmolLM2 model on huggingface.co, or a .gguf file. Settings: PORT, SLOTS, QUANT."
+MODEL is a SmolLM2 or SmolLM3 model on huggingface.co, or a .gguf file. Settings: PORT, SLOTS, QUANT."
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/ratchet
@@ -55,17 +55,23 @@ install_llama() {
   fail "llama-server is not on PATH. Install llama.cpp, or cmake and a C++ compiler, or micromamba."
 }
 
+download() {
+  curl --fail --silent --location --retry 3 --output "$work/model/$1" \
+    "${HF_ENDPOINT:-https://huggingface.co}/$model/resolve/main/$1"
+}
+
 prepare_model() {
-  local file
+  local file weights=model.safetensors index=model.safetensors.index.json
   has curl || fail "curl is needed to download $model. Install it."
   has llama-quantize || fail "llama-quantize is not on PATH. It comes with llama.cpp."
   need_python
   say "Downloading $model."
   mkdir "$work/model"
-  for file in config.json tokenizer.json tokenizer_config.json model.safetensors; do
-    curl --fail --silent --show-error --location --retry 3 --output "$work/model/$file" \
-      "${HF_ENDPOINT:-https://huggingface.co}/$model/resolve/main/$file" ||
-      fail "Could not download $file of $model. Check the model's name and the network."
+  # Only some models have their weights in several files, or their chat template in one of its own.
+  if download "$index"; then weights=$(grep -oE 'model-[0-9]+-of-[0-9]+\.safetensors' "$work/model/$index" | sort -u); fi
+  download chat_template.jinja || true
+  for file in config.json tokenizer.json tokenizer_config.json $weights; do
+    download "$file" || fail "Could not download $file of $model. Check the model's name and the network."
   done
   say "Converting it to GGUF and quantising it to $quant."
   "$cache/python/bin/python" "$here/convert.py" "$work/model" "$work/full.gguf"
@@ -118,4 +124,4 @@ name=$(basename "$model" .gguf)
 say "Serving $name at http://127.0.0.1:$port/v1"
 exec llama-server --model "$gguf" --alias "$name" --host 127.0.0.1 --port "$port" \
   --parallel "$slots" --ctx-size "$((slots * slot_context))" \
-  --slot-prompt-similarity 0.75 --cache-ram 0 --poll 0 --no-mmap "$@"
+  --slot-prompt-similarity 0.75 --cache-ram 0 --poll 0 --no-mmap --reasoning off "$@"
