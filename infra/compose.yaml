@@ -1,4 +1,4 @@
-# PostgreSQL, Temporal, the server and the workers. docs/deploy.md says how to fill in .env.
+# PostgreSQL, Temporal, the server and the workers. docs/reference/deploying.md says how to start them.
 name: ratchet
 
 x-ratchet: &ratchet

@@ -1,5 +1,5 @@
 # Runs a cycle each night, and opens a pull request for what it promoted.
-# Copy it to .github/workflows/ in your agent's repository. Ratchet's docs/deploy.md lists the secrets and variables.
+# Copy it to .github/workflows/ in your agent's repository. Ratchet's docs/reference/deploying.md lists the secrets and variables.
 name: Ratchet
 
 on:
