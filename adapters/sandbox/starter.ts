@@ -1,13 +1,13 @@
+import { initOf } from "./init.ts";
 import { keepShell } from "./kept-shell.ts";
-import { type Exit, HANDSHAKE, notStarted, type Start } from "./launch.ts";
+import { type Exit, notStarted, type Start } from "./launch.ts";
 import { kill, type Reaper } from "./reaper.ts";
 import { singleQuoted } from "./shell.ts";
+import type { Stdio } from "./stdio.ts";
 
-// The shell is process 1, so when it ends the kernel kills the rest, and bubblewrap exits only after that.
-// The `exit` keeps it from handing its place to the harness, which would then ignore its own signals.
-const INIT = `${HANDSHAKE}; /bin/sh -c "$0"; exit $?`;
 /** Shells export these by themselves. */
 const UNSET = ["_", "SHLVL", "OLDPWD"].flatMap((name) => ["--unsetenv", name]);
+const LEAST_PIPE_BYTES = 4096;
 
 /** Starts bubblewrap for one run at a time. */
 export interface Starter {
@@ -20,6 +20,20 @@ function words(...texts: string[]): string {
   return texts.map(singleQuoted).join(" ");
 }
 
+/** The options hold the trial's token, so they go through a pipe and not where `ps` shows them. */
+function scriptOf(bwrap: string, options: string[], command: string, paths: Stdio["paths"]): string {
+  const sandbox = words(bwrap, "--args", "4", "--json-status-fd", "5", ...initOf(command));
+  const files = `2>${words(paths.err)} >${words(paths.out)} 5>&3 <${words(paths.in)}`;
+  const print = `printf '%s\\000' ${words(...UNSET, ...options)}`;
+  const pipe = words(paths.spare);
+  // Options that surely fit into the pipe need no second process to write them.
+  const run =
+    Buffer.byteLength(print) <= LEAST_PIPE_BYTES
+      ? `exec 6<>${pipe} 4<${pipe}; ${print} >&6; exec 6>&-; ${sandbox} ${files}`
+      : `${print} | ${sandbox} 4<&0 ${files}`;
+  return `${run}; echo "ended $?" >&3; exec 4<&-\n`;
+}
+
 /**
  * A fork of this large process costs as much as a whole sandbox, and holds up every call at the gateway. So a small
  * shell is kept to do the forking. It lies outside every run, where `prefix` puts it.
@@ -28,11 +42,7 @@ export function openStarter(bwrap: string, reaper: Reaper, prefix: string[] = []
   let kept: ReturnType<typeof keepShell> | undefined;
 
   const startOf: Starter["startOf"] = (options, command) => (stdio, onGo) => {
-    const [input = "", output = "", errors = ""] = stdio.paths;
-    // The options hold the trial's token, so they go through a pipe and not where `ps` shows them.
-    const sandbox = words(bwrap, "--args", "4", "--json-status-fd", "5", "/bin/sh", "-c", INIT, command);
-    const files = `2>${words(errors)} >${words(output)} 4<&0 5>&3 <${words(input)}`;
-    const script = `printf '%s\\000' ${words(...UNSET, ...options)} | ${sandbox} ${files}; echo "ended $?" >&3\n`;
+    const script = scriptOf(bwrap, options, command, stdio.paths);
     if (!kept?.isOpen()) kept = keepShell([...prefix, "/bin/sh"], reaper);
     const shell = kept;
     const told: { init?: number; exitCode?: number; status?: string } = {};

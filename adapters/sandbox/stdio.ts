@@ -9,8 +9,8 @@ type Listener = (chunk: Buffer) => void;
 export interface Stdio {
   /** The child's stdin, stdout and stderr. */
   fds: number[];
-  /** The same, for a child that another process starts. */
-  paths: string[];
+  /** The same, for a child that another process starts, with an empty pipe for that process's own use. */
+  paths: Record<"in" | "out" | "err" | "spare", string>;
   /** The other end of its stdin, when that was left open. */
   stdin?: Writable;
   /** Delivers what is left in the pipes and closes them. It waits for no writer, so none can hold a run open. */
@@ -29,7 +29,7 @@ export function stdioIn(folder: string): OpenStdio {
 
   async function make(): Promise<string> {
     const base = join(folder, String(count++));
-    await makePipes(`${base}.out`, `${base}.err`);
+    await makePipes(`${base}.out`, `${base}.err`, `${base}.spare`);
     return base;
   }
 
@@ -40,7 +40,7 @@ export function stdioIn(folder: string): OpenStdio {
     const fds = [input.fd, ...pipes.map((pipe) => pipe.writer)];
     return {
       fds,
-      paths: ["in", "out", "err"].map((name) => `${base}.${name}`),
+      paths: { in: `${base}.in`, out: `${base}.out`, err: `${base}.err`, spare: `${base}.spare` },
       stdin: input.stream,
       finish() {
         input.close?.();

@@ -2,6 +2,7 @@ import { digest } from "../../core/case-hash.ts";
 import { digestLeftIn } from "../../core/pruned.ts";
 import type { Trace } from "../../core/trace.ts";
 import type { Trial, TrialRef } from "../../core/trial.ts";
+import { compiledOnce } from "./compiled.ts";
 import { isAmong, storable } from "./dialect.ts";
 import { transactOften } from "./often.ts";
 import type { Database, Tables } from "./schema.ts";
@@ -31,14 +32,26 @@ export function fromRow(row: Tables["trials"]): Trial {
 
 export function createTrials(db: Database) {
   const cached = createTrialCache(db, fromRow);
+  const putRow = compiledOnce((row: Tables["trials"]) =>
+    db
+      .insertInto("trials")
+      .values(row)
+      .onConflict((conflict) => conflict.column("id").doUpdateSet(row).where("trials.status", "=", "error")),
+  );
+  const putTrace = compiledOnce((row: Tables["traces"]) =>
+    db
+      .insertInto("traces")
+      .values(row)
+      .onConflict((conflict) => conflict.column("trial").doUpdateSet(row)),
+  );
 
   /** A finished trial is never replaced. An error is, by a later try. */
   async function put(trial: Trial, trace: Trace): Promise<void> {
-    const { case: hash, caseId, usage, ...same } = trial;
+    const { id, context, tree, repeat, scope, split, status, score, ending, usage } = trial;
     const row = {
-      ...same,
-      case_hash: hash,
-      case_id: storable(caseId),
+      ...{ id, context, tree, repeat, scope, split, status, score, ending },
+      case_hash: trial.case,
+      case_id: storable(trial.caseId),
       reason: storable(trial.reason),
       ms: Math.round(trial.ms),
       usd: usage.usd,
@@ -47,18 +60,7 @@ export function createTrials(db: Database) {
       at: new Date().toISOString(),
     };
     await transactOften(db, async (tx) => {
-      const written = await tx
-        .insertInto("trials")
-        .values(row)
-        .onConflict((conflict) => conflict.column("id").doUpdateSet(row).where("trials.status", "=", "error"))
-        .executeTakeFirst();
-      if (!written.numInsertedOrUpdatedRows) return;
-      const traceRow = { trial: trial.id, trace: JSON.stringify(trace) };
-      await tx
-        .insertInto("traces")
-        .values(traceRow)
-        .onConflict((conflict) => conflict.column("trial").doUpdateSet(traceRow))
-        .execute();
+      if (await putRow(tx, row)) await putTrace(tx, { trial: trial.id, trace: JSON.stringify(trace) });
     });
   }
 

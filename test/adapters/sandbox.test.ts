@@ -182,6 +182,12 @@ describe.runIf(linux)("bubblewrap's isolation", () => {
     await expect(run("echo a\0b")).rejects.toThrow(/NUL/);
   });
 
+  test("hands over variables of any size, also more than a pipe holds", async () => {
+    const run = await open("bubblewrap");
+    for (const size of [2000, 4096, 100_000, 1])
+      expect((await run("printenv X", { env: { X: "x".repeat(size) } })).stdout).toBe(`${"x".repeat(size)}\n`);
+  });
+
   test("shows a folder that was installed anew since the last run", async () => {
     const folder = home({ "tool/bin/ruby": printing("old") }, "tool/bin");
     const harnessDir = join(folderOf({ ".git": "", "agent/main": "", "node_modules/a": "old" }), "agent");

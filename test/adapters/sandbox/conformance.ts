@@ -53,6 +53,18 @@ export function conformance(kind: Kind): void {
     expect(await run(command)).toMatchObject({ ending: "exited", exitCode });
   });
 
+  test.each(["./quit", "exec ./quit", "A=1 command exec ./quit", ". ./quit", "a='; '; eval exec ./quit"])(
+    "lets a harness that is started by `%s` signal itself",
+    async (command) => {
+      const tree = treeOf({ quit: "#!/bin/sh\nkill -TERM $$; echo survived" });
+      expect(await run(command, { tree })).toMatchObject({ ending: "exited", exitCode: 143, stdout: "" });
+    },
+  );
+
+  test.each(["if", "done now", "echo ("])("blames the syntax error in `%s` on the harness", async (command) => {
+    expect(await run(command)).toMatchObject({ ending: "exited", exitCode: 2 });
+  });
+
   test("inherits no variable", async () => {
     stubEnv("PARENT_SECRET", "hunter2");
     expect((await run("env")).stdout).not.toContain("hunter2");
