@@ -70,7 +70,9 @@ export async function baseline(context: CycleContext): Promise<Turn> {
   if (missing) {
     const problem = shortfall(config.budget, least, whole);
     if (problem) throw new InputError(problem);
-    return order({ ...missing, total: trials.length }, "proof", "baseline");
+    const ahead = (count: number) =>
+      trials.filter((trial) => !stored(trial)).slice(missing.run.length, missing.run.length + count);
+    return order({ ...missing, total: trials.length, ahead }, "proof", "baseline");
   }
 
   const failures = train.filter((each) => (caseScore(side, each, stored) ?? 1) < 1).length;

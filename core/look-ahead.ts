@@ -1,4 +1,4 @@
-import type { Results, TrialRef, Wanted } from "./trial.ts";
+import type { Results, Step, TrialRef, Wanted } from "./trial.ts";
 
 /** A race asks for at least this many trials at a time, which keeps so many slots busy by itself. */
 const FILLED_BY_A_RACE = 20;
@@ -16,14 +16,26 @@ export function aheadIn<Unit>(
       .slice(0, count);
 }
 
+/** A step that takes what another wants as its `ahead`. */
+export function leadingTo(step: Wanted, next: Step<unknown>): Wanted {
+  if (!("run" in next)) return step;
+  const keyOf = ({ tree, case: hash, repeat }: TrialRef) => `${tree}:${hash}:${repeat}`;
+  const own = new Set(step.run.map(keyOf));
+  const ahead = (count: number) =>
+    [...next.run, ...(next.ahead?.(count) ?? [])].filter((trial) => !own.has(keyOf(trial))).slice(0, count);
+  return { ...step, ahead };
+}
+
 /**
- * The trials that a step wants, and in the slots that those leave idle, the ones that it would want next. A race reads
- * results in its own order and stops where it would have, so this changes how soon it has a verdict, and not which.
- * `room` is how many trials the budget still allows.
+ * The trials that a step wants, those that it is certain to want next, and in the slots that these leave idle, the ones
+ * that it may want. A race reads results in its own order and stops where it would have, so this changes how soon it has
+ * a verdict, and not which. `room` is how many trials the budget still allows.
  */
-export function fillSlots({ run, ahead }: Wanted, slots: number, room: number): TrialRef[] {
-  if (!ahead || slots <= FILLED_BY_A_RACE) return run;
-  const idle = Math.min(Math.ceil(run.length / slots) * slots, room) - run.length;
+export function fillSlots({ run, ahead, certain = 0 }: Wanted, slots: number, room: number): TrialRef[] {
+  if (!ahead) return run;
+  const needed = run.length + (run.length + certain <= room ? certain : 0);
+  const idle = slots > FILLED_BY_A_RACE ? Math.min(Math.ceil(needed / slots) * slots, room) - needed : 0;
   // An even number, so that the two sides of a test stay next to each other.
-  return idle < 2 ? run : [...run, ...ahead(idle - (idle % 2))];
+  const more = needed - run.length + idle - (idle % 2);
+  return more > 0 ? [...run, ...ahead(more)] : run;
 }

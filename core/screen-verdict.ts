@@ -62,13 +62,21 @@ export function addRun(entry: Compared, score: number | null, model: ChangeModel
   entry.likely = entry.chance * rise;
 }
 
+function gainOn(unit: Compared[]): number {
+  let gain = 0;
+  for (const { likely } of unit) gain += likely / unit.length;
+  return gain;
+}
+
+/** So many further units cannot bring the standing below 0, since none loses more than 1. */
+export const leadOf = (units: readonly Compared[][]) => Math.max(0, Math.ceil(sum(units.map(gainOn))) - 1);
+
 /** About the square root of the number of units fixed, if none is broken, and near 0 if as many are broken. */
 export function standing(units: readonly Compared[][]): number {
   let total = 0;
   let squares = LEAST_SPREAD ** 2;
   for (const unit of units) {
-    let gain = 0;
-    for (const { likely } of unit) gain += likely / unit.length;
+    const gain = gainOn(unit);
     total += gain;
     squares += gain * gain;
   }

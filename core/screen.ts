@@ -7,13 +7,14 @@ import { type Known, planScreen, type Screen } from "./screen-plan.ts";
 import {
   addRun,
   type Compared,
+  leadOf,
   PLAUSIBLE,
   type ScreenVerdict,
   standing,
   uncompared,
   verdictOf,
 } from "./screen-verdict.ts";
-import { type Results, repeatNumbers, type Step, type Wanted } from "./trial.ts";
+import { type Results, repeatNumbers, type Step, type TrialRef, type Wanted } from "./trial.ts";
 
 export type { Screen, ScreenVerdict };
 
@@ -28,6 +29,7 @@ export const passRepeats = screenRepeats.slice(0, 2);
 
 /** `evals.repeats: 1` says that repeats tell little, so a change is confirmed only once. */
 const passesFor = ({ noise, repeats }: Past) => (isDeterministic(noise) ? 1 : repeats > 1 ? MOST_PASSES : 2);
+const isPlausible = ({ chance }: Compared) => chance >= PLAUSIBLE;
 
 /**
  * Races a patch against the stack: results so far in, the next batch or a verdict out. A patch can gain only where the
@@ -37,6 +39,7 @@ const passesFor = ({ noise, repeats }: Past) => (isDeterministic(noise) ? 1 : re
 export function screenStep(screen: Screen, results: Results, plan = planScreen(screen, results)): Step<ScreenVerdict> {
   const model = changeModel(plan.past.noise);
   const size = Math.max(BATCH, Math.ceil(screen.cases.length / 25));
+  const passes = passesFor(plan.past);
   const seen: Compared[][] = [];
   let [done, reruns] = [0, 0];
 
@@ -46,6 +49,7 @@ export function screenStep(screen: Screen, results: Results, plan = planScreen(s
     repeat: repeatNumbers.screen(runs),
   });
   const firstRuns = (units: Known[][]) => units.flat().map((entry) => trialOf(uncompared(entry)));
+  const missing = (trials: TrialRef[]) => trials.filter((trial) => !results(trial));
 
   /** Takes in the next run of each of these cases, or asks for those that are missing. */
   function runOnce(entries: Compared[]): Wanted | undefined {
@@ -60,22 +64,34 @@ export function screenStep(screen: Screen, results: Results, plan = planScreen(s
 
   for (const [index, part] of plan.parts.entries()) {
     const from = seen.length;
+    const nextPart = aheadIn(plan.parts[index + 1] ?? [], 0, firstRuns, results);
+    const afterFirstRuns = (count: number) =>
+      passes > 1 ? missing(seen.slice(from).flat().filter(isPlausible).map(trialOf)) : nextPart(count);
+
     for (let at = 0; at < part.length; at += size) {
       const halfway = index === 0 && at >= part.length / 2 && part.length >= 2 * BATCH;
       const bar = halfway ? 0 : index > 0 ? HOPELESS : 2 * HOPELESS;
       if (at > 0 && standing(seen) < bar) return { verdict: verdictOf(seen, false, true) };
       const batch = part.slice(at, at + size).map((unit) => unit.map(uncompared));
       const wanted = runOnce(batch.flat());
-      if (wanted) return { ...wanted, ahead: aheadIn(part, at + size, firstRuns, results) };
+      if (wanted) {
+        const next = at + size;
+        const rest = aheadIn(part, next, firstRuns, results);
+        const ahead = (count: number) =>
+          [...rest(count), ...(next + count > part.length ? afterFirstRuns(count) : [])].slice(0, count);
+        // No bar is above 0, so the race goes on for as many batches as its lead covers.
+        const safe = part.slice(next, next + size * Math.floor(leadOf(seen) / size));
+        return { ...wanted, ahead, certain: missing(firstRuns(safe)).length };
+      }
       seen.push(...batch);
     }
 
     let doubtful = seen.slice(from).flat();
-    for (let pass = 1; pass < passesFor(plan.past) && standing(seen) >= HOPELESS; pass++) {
-      doubtful = doubtful.filter(({ chance }) => chance >= PLAUSIBLE && (pass === 1 || chance <= SURE));
+    for (let pass = 1; pass < passes && standing(seen) >= HOPELESS; pass++) {
+      doubtful = doubtful.filter((entry) => isPlausible(entry) && (pass === 1 || entry.chance <= SURE));
       reruns += doubtful.length;
       const wanted = runOnce(doubtful);
-      if (wanted) return wanted;
+      if (wanted) return standing(seen) > STAGE_ABOVE ? { ...wanted, ahead: nextPart } : wanted;
     }
     if (standing(seen) <= STAGE_ABOVE) return { verdict: verdictOf(seen, false, index < plan.parts.length - 1) };
   }

@@ -42,6 +42,8 @@ export interface Wanted {
   total: number;
   /** Up to so many of the trials that would be wanted next, should these not decide. */
   ahead?: (count: number) => TrialRef[];
+  /** So many of those will be wanted whatever these show. */
+  certain?: number;
 }
 
 export type Step<Verdict> = Wanted | { verdict: Verdict };

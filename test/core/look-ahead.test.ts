@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Config } from "../../core/config.ts";
 import { RULE } from "../../core/evidence.ts";
-import { fillSlots } from "../../core/look-ahead.ts";
+import { fillSlots, leadingTo } from "../../core/look-ahead.ts";
 import { policyTerms, raceStep, testStep } from "../../core/policies/policy.ts";
 import { trialsOf } from "../../core/trial.ts";
 import { verify } from "../../service/verify.ts";
@@ -65,6 +65,47 @@ test.each([
     seeded(15),
   );
   expect(filled).toBeGreaterThan(0);
+});
+
+test("a screen with a safe lead runs the very same trials in fewer batches, even if all that is left breaks", () => {
+  const cases = casesOf(300);
+  const step = RACES.screen(configOf("score"), cases);
+  const keysOf = ({ ran }) => ran.map((trial) => JSON.stringify(trial)).sort();
+  let saved = 0;
+  fc.assert(
+    fc.property(fc.integer({ min: 30, max: 200 }), fc.constantFrom(0, 1, 3), (failing, breaksEvery) => {
+      const world = observe((isStack, index) => ({
+        score: index < failing ? isStack : !isStack || !breaksEvery || index % breaksEvery > 0,
+      }));
+      const [plain, eager] = [(next) => next.run, (next) => fillSlots(next, 8, Infinity)].map((batchOf) => {
+        let batches = 0;
+        function batched(results) {
+          const next = step(results);
+          batches += 1;
+          return "run" in next ? { run: batchOf(next) } : next;
+        }
+        return { ...drive(batched, cases, world, trialsOf("live", cases, [0])), batches };
+      });
+      expect([eager.verdict, keysOf(eager)]).toEqual([plain.verdict, keysOf(plain)]);
+      saved += plain.batches - eager.batches;
+    }),
+    seeded(30),
+  );
+  expect(saved).toBeGreaterThan(30);
+});
+
+test("what is certain joins a batch only if the budget covers all of it", () => {
+  const step = { run: Array(20).fill("wanted"), ahead: (count) => Array(count).fill("next"), certain: 60 };
+  expect([80, 79].map((room) => fillSlots(step, 8, room).length)).toEqual([80, 20]);
+  expect(fillSlots(step, 32, Infinity).length).toBe(96);
+});
+
+test("a smoke trial takes the race's first trials along, and none twice", () => {
+  const trials = trialsOf("stack", casesOf(40), [0]);
+  const race = { run: trials.slice(0, 20), ahead: (count) => trials.slice(20, 20 + count) };
+  const smoke = leadingTo({ run: [trials[3]] }, race);
+  expect(new Set(fillSlots(smoke, 33, Infinity))).toEqual(new Set(trials.slice(0, 33)));
+  expect(fillSlots(smoke, 20, Infinity)).toEqual([trials[3]]);
 });
 
 test("idle slots are filled in pairs, within the budget, and only when there are over 20", () => {
