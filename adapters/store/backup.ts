@@ -1,9 +1,20 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, existsSync, fsyncSync, linkSync, openSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  linkSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import { sql } from "kysely";
 import Libsql from "libsql";
 import { ConflictError, InputError, messageOf } from "../../core/errors.ts";
+import { LEAST_AGE_MS } from "../../core/gc.ts";
 import { removeDatabase, SIDE_FILES } from "../sqlite-files.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import type { Database } from "./schema.ts";
@@ -20,10 +31,23 @@ function flush(path: string): void {
 /** The store holds cases and traces, so its copy is for its owner alone. */
 const createPrivate = (file: string) => writeFileSync(file, "", { mode: 0o600, flag: "wx" });
 
+const DRAFT = ".ratchet-draft";
+
+/** A backup that is killed leaves its draft, as large as the store. One that is being written has changed just now. */
+function removeOldDrafts(folder: string): void {
+  try {
+    const drafts = readdirSync(folder).flatMap((name) => (name.endsWith(DRAFT) ? [join(folder, name)] : []));
+    for (const draft of drafts) if (Date.now() - statSync(draft).mtimeMs > LEAST_AGE_MS) removeDatabase(draft);
+  } catch {
+    // A folder may take a file and yet not be listed, and a draft may be another user's.
+  }
+}
+
 /** Writes the store as it is at one instant, and holds up no writer in another process. A failure leaves `file` as it was. */
 export async function writeBackup(db: Database, file: string): Promise<void> {
   // Not by process id, which in a container is that of the backup that was killed before.
-  const draft = `${file}.${randomUUID()}.tmp`;
+  const draft = `${file}.${randomUUID()}${DRAFT}`;
+  removeOldDrafts(dirname(file));
   try {
     createPrivate(draft);
     await sql`vacuum into ${draft}`.execute(db);

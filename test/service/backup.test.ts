@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { openProject } from "../../adapters/project.ts";
@@ -132,4 +132,14 @@ test("on PostgreSQL, a dump made in mid-cycle is restored by pg_restore and `res
 test("verify does not call a store that is gone in order", async () => {
   const { code, stdout } = await makeProject().run("verify");
   expect([code, stdout]).toEqual([0, expect.stringMatching(/^There is no record to verify.*ratchet restore/)]);
+});
+
+test("a backup removes the old drafts of killed ones, and nothing else", async () => {
+  isolate();
+  const [old, fresh, other] = ["monday.db.1.ratchet-draft", "today.db.2.ratchet-draft", "notes.tmp"];
+  const folder = makeProject({ files: { [old]: "half", [fresh]: "half", [other]: "mine" } });
+  for (const name of [old, other]) utimesSync(folder.path(name), 0, 0);
+  await withProject(folder.path("ratchet.yaml"), (project) => backup(project, folder.path("saved.db")));
+  expect([old, fresh, other].map((name) => existsSync(folder.path(name)))).toEqual([false, true, true]);
+  expect(isStore(folder.path("saved.db"))).toBe(true);
 });
