@@ -2,7 +2,6 @@ import { errorsStep } from "../core/guardrails/errors.ts";
 import { freshFrom } from "../core/guardrails/guard.ts";
 import { mustPassStep } from "../core/guardrails/must-pass.ts";
 import { guardStep } from "../core/guardrails.ts";
-import { leadingTo } from "../core/look-ahead.ts";
 import { pastOf } from "../core/past.ts";
 import type { Measured } from "../core/policies/measure.ts";
 import { raceStep, trainGuard } from "../core/policies/policy.ts";
@@ -63,11 +62,7 @@ export async function screen(context: CycleContext, id: string): Promise<Turn> {
   const results = await context.results(tree, liveOf(state).tree, ...past.trees.map((each) => each.tree));
 
   const smoke = smokeStep(race, results);
-  if ("run" in smoke) {
-    // Once it has crashed, the race is not worth starting.
-    const wanted = smoke.done ? smoke : leadingTo(smoke, raceStep(snapshot.config, race, results));
-    return order(wanted, "search", `smoke trial of ${id}`);
-  }
+  if ("run" in smoke) return order(smoke, "search", `smoke trial of ${id}`);
   const { problem } = smoke.verdict;
   if (problem) return reject(context, id, { stage: "check", reason: `It does not run: in the smoke trial ${problem}` });
 

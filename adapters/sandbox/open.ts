@@ -63,6 +63,19 @@ export async function resolveSandbox(kind: SandboxKind, notify?: SandboxOptions[
   return sandbox.kind;
 }
 
+/** Removes what killed processes left of a sandbox, as opening one does. It never fails: a later sweep tries again. */
+export async function sweepSandbox(kind: Sandbox["kind"]): Promise<void> {
+  await sweepScratch();
+  if (kind !== "docker") return;
+  const [{ connectEngine }, { sweepContainers }] = [
+    await import("./docker/engine.ts"),
+    await import("./docker/owner.ts"),
+  ];
+  await connectEngine()
+    .then(({ docker }) => sweepContainers(docker))
+    .catch(() => {});
+}
+
 async function openProvenBubblewrap(options: SandboxOptions): Promise<Sandbox> {
   if (process.platform !== "linux") throw new RatchetError("bubblewrap needs Linux. Set `sandbox: docker`.");
   const sandbox = await openBubblewrap(options);

@@ -2,6 +2,7 @@ import type { Dependencies } from "../../activities/cycle-context.ts";
 import { type Lab, openLab } from "../../activities/lab/lab.ts";
 import type { Logger } from "../../adapters/log.ts";
 import type { Project } from "../../adapters/project.ts";
+import { sweepSandbox } from "../../adapters/sandbox/open.ts";
 import type { Cycle } from "../../core/records.ts";
 import type { Snapshot } from "../../core/snapshot.ts";
 
@@ -27,10 +28,14 @@ function perCycle<T>(make: (cycle: Cycle) => Promise<T>, dispose: (value: T) => 
 
 /** What the activities of one process share. `concurrency` replaces the config's. */
 export function openDependencies(project: Project, log: Logger, concurrency?: number) {
-  const snapshots = perCycle(async (cycle): Promise<Snapshot> => {
-    const snapshot = await project.store.blobs.getJson<Snapshot>(cycle.snapshot);
-    return concurrency ? { ...snapshot, config: { ...snapshot.config, concurrency } } : snapshot;
-  });
+  const snapshots = perCycle<Snapshot>(
+    async (cycle) => {
+      const snapshot = await project.store.blobs.getJson<Snapshot>(cycle.snapshot);
+      return concurrency ? { ...snapshot, config: { ...snapshot.config, concurrency } } : snapshot;
+    },
+    // What is left of a cycle after a kill may need no trial, and then no sandbox opens to clear up.
+    ({ sandbox }) => sweepSandbox(sandbox),
+  );
   const labs = perCycle<Lab>(
     async (cycle) => openLab(project, await snapshots.get(cycle)),
     (lab) => lab.close(),
@@ -43,7 +48,7 @@ export function openDependencies(project: Project, log: Logger, concurrency?: nu
     labOf: labs.get,
     drain: draining.signal,
   };
-  return { dependencies, drain: () => draining.abort(), close: labs.close };
+  return { dependencies, drain: () => draining.abort(), close: () => labs.close().finally(snapshots.close) };
 }
 
 export type OpenDependencies = ReturnType<typeof openDependencies>;

@@ -1,11 +1,13 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { endpointsIn } from "../../adapters/sandbox/docker/endpoint.ts";
 import { defaultImage } from "../../adapters/sandbox/docker/images.ts";
+import { ownerLabels } from "../../adapters/sandbox/docker/owner.ts";
 import { resolveSandbox } from "../../adapters/sandbox/open.ts";
 import { sha256 } from "../../core/hash.ts";
+import { openDependencies } from "../../service/host/dependencies.ts";
 import { BUSYBOX, testEngine } from "../support/docker.ts";
 import { conformance } from "./sandbox/conformance.ts";
 import { isolation } from "./sandbox/isolation.ts";
@@ -51,6 +53,22 @@ describe.skipIf(missing)("the docker sandbox", () => {
     await once(owner, "exit");
     await resolveSandbox("docker");
     await expect.poll(() => containersOf(owner.pid), { timeout: 60_000 }).toEqual([]);
+  });
+
+  test("invariant 7: a host that ends a killed one's cycle without a trial removes its containers", async () => {
+    const { pid } = spawnSync("true");
+    await docker.createContainer({
+      Image: BUSYBOX,
+      Cmd: ["true"],
+      Labels: { ...ownerLabels(), "ratchet.pid": `${pid}` },
+    });
+    const { dependencies, close } = openDependencies({
+      store: { blobs: { getJson: async () => ({ sandbox: "docker" }) } },
+    });
+    await dependencies.snapshotOf({ id: "c1" });
+    expect(await containersOf(pid)).toHaveLength(1);
+    await close();
+    expect(await containersOf(pid)).toEqual([]);
   });
 
   test("builds a Dockerfile once, and runs as its user with its variables", async () => {
