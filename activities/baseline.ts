@@ -70,9 +70,9 @@ export async function baseline(context: CycleContext): Promise<Turn> {
   if (missing) {
     const problem = shortfall(config.budget, least, whole);
     if (problem) throw new InputError(problem);
-    const ahead = (count: number) =>
-      trials.filter((trial) => !stored(trial)).slice(missing.run.length, missing.run.length + count);
-    return order({ ...missing, total: trials.length, ahead }, "proof", "baseline");
+    // The pilot stays small, since the budget may not cover the rest.
+    const rest = piloting ? [] : trials.filter((trial) => !stored(trial)).slice(missing.run.length);
+    return order({ ...missing, total: trials.length, ahead: (count) => rest.slice(0, count) }, "proof", "baseline");
   }
 
   const failures = train.filter((each) => (caseScore(side, each, stored) ?? 1) < 1).length;

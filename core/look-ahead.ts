@@ -1,4 +1,4 @@
-import type { Results, Step, TrialRef, Wanted } from "./trial.ts";
+import type { Results, TrialRef, Wanted } from "./trial.ts";
 
 /** A race asks for at least this many trials at a time, which keeps so many slots busy by itself. */
 const FILLED_BY_A_RACE = 20;
@@ -9,21 +9,11 @@ export function aheadIn<Unit>(
   from: number,
   trialsIn: (units: Unit[]) => TrialRef[],
   results: Results,
-): Required<Wanted>["ahead"] {
+): (count: number) => TrialRef[] {
   return (count) =>
     trialsIn(units.slice(from, from + count))
       .filter((trial) => !results(trial))
       .slice(0, count);
-}
-
-/** A step that takes what another wants as its `ahead`. */
-export function leadingTo(step: Wanted, next: Step<unknown>): Wanted {
-  if (!("run" in next)) return step;
-  const keyOf = ({ tree, case: hash, repeat }: TrialRef) => `${tree}:${hash}:${repeat}`;
-  const own = new Set(step.run.map(keyOf));
-  const ahead = (count: number) =>
-    [...next.run, ...(next.ahead?.(count) ?? [])].filter((trial) => !own.has(keyOf(trial))).slice(0, count);
-  return { ...step, ahead };
 }
 
 /**
@@ -37,5 +27,5 @@ export function fillSlots({ run, ahead, certain = 0 }: Wanted, slots: number, ro
   const idle = slots > FILLED_BY_A_RACE ? Math.min(Math.ceil(needed / slots) * slots, room) - needed : 0;
   // An even number, so that the two sides of a test stay next to each other.
   const more = needed - run.length + idle - (idle % 2);
-  return more > 0 ? [...run, ...ahead(more)] : run;
+  return more > 0 ? [...run, ...ahead(more, room)] : run;
 }

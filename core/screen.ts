@@ -50,6 +50,9 @@ export function screenStep(screen: Screen, results: Results, plan = planScreen(s
   });
   const firstRuns = (units: Known[][]) => units.flat().map((entry) => trialOf(uncompared(entry)));
   const missing = (trials: TrialRef[]) => trials.filter((trial) => !results(trial));
+  /** Trials of a later pass may go unread, so they must not take the place of any that this screen could still need. */
+  const ifAffordable = (later: (count: number) => TrialRef[]) => (count: number, room: number) =>
+    room >= passes * screen.cases.length - done ? later(count) : [];
 
   /** Takes in the next run of each of these cases, or asks for those that are missing. */
   function runOnce(entries: Compared[]): Wanted | undefined {
@@ -65,8 +68,8 @@ export function screenStep(screen: Screen, results: Results, plan = planScreen(s
   for (const [index, part] of plan.parts.entries()) {
     const from = seen.length;
     const nextPart = aheadIn(plan.parts[index + 1] ?? [], 0, firstRuns, results);
-    const afterFirstRuns = (count: number) =>
-      passes > 1 ? missing(seen.slice(from).flat().filter(isPlausible).map(trialOf)) : nextPart(count);
+    const secondRuns = () => missing(seen.slice(from).flat().filter(isPlausible).map(trialOf));
+    const afterFirstRuns = ifAffordable(passes > 1 ? secondRuns : nextPart);
 
     for (let at = 0; at < part.length; at += size) {
       const halfway = index === 0 && at >= part.length / 2 && part.length >= 2 * BATCH;
@@ -77,8 +80,8 @@ export function screenStep(screen: Screen, results: Results, plan = planScreen(s
       if (wanted) {
         const next = at + size;
         const rest = aheadIn(part, next, firstRuns, results);
-        const ahead = (count: number) =>
-          [...rest(count), ...(next + count > part.length ? afterFirstRuns(count) : [])].slice(0, count);
+        const ahead = (count: number, room: number) =>
+          [...rest(count), ...(next + count > part.length ? afterFirstRuns(count, room) : [])].slice(0, count);
         // No bar is above 0, so the race goes on for as many batches as its lead covers.
         const safe = part.slice(next, next + size * Math.floor(leadOf(seen) / size));
         return { ...wanted, ahead, certain: missing(firstRuns(safe)).length };
@@ -91,7 +94,7 @@ export function screenStep(screen: Screen, results: Results, plan = planScreen(s
       doubtful = doubtful.filter((entry) => isPlausible(entry) && (pass === 1 || entry.chance <= SURE));
       reruns += doubtful.length;
       const wanted = runOnce(doubtful);
-      if (wanted) return standing(seen) > STAGE_ABOVE ? { ...wanted, ahead: nextPart } : wanted;
+      if (wanted) return standing(seen) > STAGE_ABOVE ? { ...wanted, ahead: ifAffordable(nextPart) } : wanted;
     }
     if (standing(seen) <= STAGE_ABOVE) return { verdict: verdictOf(seen, false, index < plan.parts.length - 1) };
   }

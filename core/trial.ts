@@ -40,8 +40,8 @@ export interface Wanted {
   run: TrialRef[];
   done: number;
   total: number;
-  /** Up to so many of the trials that would be wanted next, should these not decide. */
-  ahead?: (count: number) => TrialRef[];
+  /** Up to so many of the trials that would be wanted next, should these not decide. `room` is what the budget allows. */
+  ahead?: (count: number, room: number) => TrialRef[];
   /** So many of those will be wanted whatever these show. */
   certain?: number;
 }

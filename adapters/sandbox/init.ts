@@ -4,10 +4,10 @@ import { HANDSHAKE } from "./launch.ts";
 const ASSIGNMENTS = /^(?:\w+=(?:'[^']*'|\\')+; )*/;
 /** A program and its arguments, with no syntax of the shell's but quoted variables. */
 const PLAIN = /^[\w./](?:[\w./:=@%+, -]|"\$\{\w+\}")*$/;
-/** Words that are syntax, or that run something else in the shell's own process. */
+/** Words that are syntax, or that act on the shell's own process. */
 const OF_THE_SHELL = new Set(
-  `. builtin case command coproc do done elif else esac eval exec fi for function if in select source then time trap
-  until while`.split(/\s+/),
+  `. builtin case command coproc do done elif else esac eval exec fi for function if in kill select set source then
+  time trap until while`.split(/\s+/),
 );
 
 function isPlain(command: string): boolean {
@@ -18,7 +18,8 @@ function isPlain(command: string): boolean {
 /**
  * Process 1 of a run. It is a shell, so when it ends the kernel kills the rest, and bubblewrap exits only after that.
  * The `exit` keeps it from handing its place to the harness, which would then ignore its own signals. For that reason
- * a command also gets a second shell, unless it could not tell the difference: that costs a tenth of a short trial.
+ * a command also gets a second shell, which costs a tenth of a short trial. A plain one does without, and so has
+ * process 1 for its parent.
  */
 export function initOf(command: string): string[] {
   return isPlain(command)

@@ -69,7 +69,7 @@ function tossForFirst<Verdict>(step: Step<Verdict>, seed: string): Step<Verdict>
     }
     return [...pairs].flatMap(([key, pair]) => seededOrder(pair, key, ({ tree }) => tree));
   }
-  return { ...step, run: tossed(step.run), ahead: (count) => tossed(step.ahead?.(count) ?? []) };
+  return { ...step, run: tossed(step.run), ahead: (count, room) => tossed(step.ahead?.(count, room) ?? []) };
 }
 
 /** A whole test, from its terms alone: the policy's rule and then, for a stack that has won, the guardrails. */

@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Config } from "../../core/config.ts";
 import { RULE } from "../../core/evidence.ts";
-import { fillSlots, leadingTo } from "../../core/look-ahead.ts";
+import { hashOf } from "../../core/hash.ts";
+import { fillSlots } from "../../core/look-ahead.ts";
 import { policyTerms, raceStep, testStep } from "../../core/policies/policy.ts";
 import { trialsOf } from "../../core/trial.ts";
 import { verify } from "../../service/verify.ts";
@@ -100,12 +101,28 @@ test("what is certain joins a batch only if the budget covers all of it", () => 
   expect(fillSlots(step, 32, Infinity).length).toBe(96);
 });
 
-test("a smoke trial takes the race's first trials along, and none twice", () => {
-  const trials = trialsOf("stack", casesOf(40), [0]);
-  const race = { run: trials.slice(0, 20), ahead: (count) => trials.slice(20, 20 + count) };
-  const smoke = leadingTo({ run: [trials[3]] }, race);
-  expect(new Set(fillSlots(smoke, 33, Infinity))).toEqual(new Set(trials.slice(0, 33)));
-  expect(fillSlots(smoke, 20, Infinity)).toEqual([trials[3]]);
+test("a screen that runs ahead still reaches its verdict on a budget that only just covers it", () => {
+  const [cases, repeats] = [casesOf(150), [0, 1]];
+  const screen = { tree: "stack", reference: { tree: "live", repeats }, cases, seed: "s" };
+  const step = (results) => raceStep(configOf("score"), screen, results);
+  fc.assert(
+    fc.property(fc.nat(1e6), (seed) => {
+      // The patch changes nothing, so its lucky first runs do not hold up, and the screen stops between two passes.
+      const luck = (...trial) => Number.parseInt(hashOf([seed, trial]).slice(0, 2), 16) / 256;
+      const world = observe((...trial) => ({ score: luck(...trial) < (trial[1] % 2 ? 0.9 : 0.1) }));
+      const play = (each) => drive(each, cases, world, trialsOf("live", cases, repeats));
+      let room = play(step).ran.length;
+      play((results) => {
+        const next = step(results);
+        if (!("run" in next)) return next;
+        expect(next.run.length).toBeLessThanOrEqual(room);
+        const run = fillSlots(next, 32, room);
+        room -= run.length;
+        return { run };
+      });
+    }),
+    seeded(60),
+  );
 });
 
 test("idle slots are filled in pairs, within the budget, and only when there are over 20", () => {
@@ -126,4 +143,15 @@ test("a cycle that runs ahead promotes on the same certificate, and verifies", a
   const [usual, wide] = [await cycleAt(8), await cycleAt(64)];
   expect(wide.differences).toEqual(usual.differences);
   expect(wide.trials).toBeGreaterThan(usual.trials);
+});
+
+test("invariant 6: however many slots there are, a small pilot shows that the budget is too small", async () => {
+  let trials = 0;
+  function play() {
+    trials += 1;
+    return { score: 1, ms: 600_000 };
+  }
+  const rig = await gateRig({ config: { concurrency: 64, budget: { time: "1m" } }, cases: suiteOf(40, 40), play });
+  await expect(rig.submit("a")).rejects.toThrow(/budget.time is .* too small for one cycle/);
+  expect(trials).toBe(8);
 });
