@@ -19,9 +19,9 @@ export function createVictims({ project, store, user, fleet, engine, random }) {
 
   const isUnderWay = () => store.ledger().some(({ key }) => key === "c1:base");
 
-  function isReady({ pid }) {
+  function hasLogged({ pid }, message) {
     try {
-      return new RegExp(`"pid":${pid},.*"host ready"`).test(readFileSync(join(dir, ".ratchet", "host.log"), "utf8"));
+      return new RegExp(`"pid":${pid},.*"${message}"`).test(readFileSync(join(dir, ".ratchet", "host.log"), "utf8"));
     } catch {
       return false;
     }
@@ -31,6 +31,11 @@ export function createVictims({ project, store, user, fleet, engine, random }) {
   const blow = (victims, doomed, inFlight) =>
     victims.length ? { strike: async () => victims.map(kill).some(Boolean), doomed, inFlight } : undefined;
   const withAllBelow = (members, all) => [...members, ...family.below(members, all)];
+  /** A host tries again when its server dies in starting. */
+  const endingWithServer = (all) =>
+    hosts(all).flatMap((host) =>
+      hasLogged(host, "host started") ? withAllBelow([host], all) : family.below([host], all),
+    );
 
   const finders = {
     // The host is meant to outlive its command.
@@ -44,7 +49,7 @@ export function createVictims({ project, store, user, fleet, engine, random }) {
     temporal: (all) =>
       fleet
         ? isUnderWay() && blow(alive(fleet.server()), [], 2 * CONCURRENCY)
-        : blow(all.filter(isTemporal), withAllBelow(hosts(all), all), CONCURRENCY),
+        : blow(all.filter(isTemporal), endingWithServer(all), CONCURRENCY),
     async sandbox(all) {
       if (!engine) {
         const found = all.filter(isSandbox);
@@ -61,7 +66,7 @@ export function createVictims({ project, store, user, fleet, engine, random }) {
     /** Undefined while there is no host. */
     hostIsReady() {
       const found = hosts(family.list());
-      return found.length ? found.some(isReady) : undefined;
+      return found.length ? found.some((host) => hasLogged(host, "host ready")) : undefined;
     },
     /** The first part of a host's start only loads code. */
     hostHasServer: () => Boolean(fleet) || family.list().some(isTemporal),
