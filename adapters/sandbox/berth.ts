@@ -1,5 +1,7 @@
 import { closeSync, ftruncateSync, mkdirSync, openSync, rmSync, statSync, writeSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { liesIn } from "../folder/names.ts";
 import { layout } from "./layout.ts";
 import { identityOf, type Mount, optionsOf } from "./mounts.ts";
@@ -42,6 +44,8 @@ export function berthsIn(folder: string, bwrap: string, nsenter: string, routes:
   ];
   const idle: Awaited<ReturnType<typeof open>>[] = [];
   let count = 0;
+  // Opening one starts Node. All at once, they would all be ready late, and their runs would then collide at every step.
+  const inTurn = pLimit(availableParallelism());
 
   async function open(fixed: Mount[], identity: string) {
     const taskFile = join(folder, `task-${count++}.json`);
@@ -86,7 +90,7 @@ export function berthsIn(folder: string, bwrap: string, nsenter: string, routes:
     const [fitting] = at < 0 ? [] : idle.splice(at, 1);
     // One that does not fit makes room, so there are never more berths than there have been runs at once.
     if (!fitting) await idle.shift()?.close();
-    return fitting ?? open(fixed, identity);
+    return fitting ?? inTurn(open, fixed, identity);
   }
 
   return {
