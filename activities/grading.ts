@@ -1,7 +1,8 @@
 import { checkGradable, gradersFor } from "../adapters/graders/grade.ts";
 import type { Project } from "../adapters/project.ts";
 import type { CaseRow } from "../core/case.ts";
-import { type GraderKind, kindOf } from "../core/config/graders.ts";
+import { kindOf } from "../core/config/grader-kind.ts";
+import type { GraderKind } from "../core/config/graders.ts";
 import type { Config } from "../core/config.ts";
 import { InputError } from "../core/errors.ts";
 import type { Scripts } from "../core/snapshot.ts";

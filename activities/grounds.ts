@@ -12,7 +12,6 @@ import {
   jsonDigest,
   mayRunAgain,
   type Release,
-  traceDigest,
   trialDigest,
 } from "../core/audit/grounds.ts";
 import { RULE } from "../core/evidence.ts";
@@ -111,7 +110,7 @@ export function watchReading(real: Store, cycle: string, seen: number) {
       await breathe();
       const traces = await real.trials.traceDigests(piece.map(({ trial }) => trial.id));
       for (const { trial, row } of piece) {
-        const trace = traces.get(trial.id) ?? traceDigest(undefined);
+        const trace = traces.get(trial.id) ?? jsonDigest(null);
         seals[trial.id] = isFleeting(trial) ? [row, trace, trial] : [row, trace];
       }
     }

@@ -13,8 +13,6 @@ import { chooseSandbox } from "./lab/sandbox.ts";
 import { readSuite } from "./suite.ts";
 import { checkTasks, storeTasks, taskContext } from "./tasks.ts";
 
-export { readSources, readSuite } from "./suite.ts";
-
 export async function takeSnapshot(project: Project, notify?: (message: string) => void): Promise<Snapshot> {
   const { config, rows, cases, caseFiles, graderFiles, scripts: scriptFiles } = await readSuite(project, notify);
   checkGrading(config, rows);

@@ -1,5 +1,6 @@
 import type { GcConfig } from "./config/gc.ts";
 import type { State } from "./state.ts";
+import { sum } from "./stats.ts";
 import { repeatNumbers } from "./trial.ts";
 
 export interface Amount {
@@ -9,7 +10,7 @@ export interface Amount {
 
 export const amountOf = (things: { bytes: number }[]): Amount => ({
   count: things.length,
-  bytes: things.reduce((sum, { bytes }) => sum + bytes, 0),
+  bytes: sum(things.map(({ bytes }) => bytes)),
 });
 
 /** A command may still be reading what it has just stored, and more spans may be on their way. */

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { kindOf } from "./config/graders.ts";
+import { kindOf } from "./config/grader-kind.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Tree } from "./tree.ts";
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { takeInFolder } from "../activities/arrival.ts";
 import { placeOf, readHarness } from "../activities/harness-folder.ts";
-import { readSources } from "../activities/snapshot.ts";
+import { readSources } from "../activities/suite.ts";
 import { exportTree, updateFolder } from "../adapters/folder/write.ts";
 import type { Project } from "../adapters/project.ts";
 import { RatchetError } from "../core/errors.ts";

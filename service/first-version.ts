@@ -1,4 +1,4 @@
-import { readSuite } from "../activities/snapshot.ts";
+import { readSuite } from "../activities/suite.ts";
 import { syncFolder } from "../activities/sync.ts";
 import type { Logger } from "../adapters/log.ts";
 import type { Project } from "../adapters/project.ts";

@@ -1,6 +1,6 @@
 import { takeInFolder } from "../activities/arrival.ts";
 import { readHarness } from "../activities/harness-folder.ts";
-import { readSources } from "../activities/snapshot.ts";
+import { readSources } from "../activities/suite.ts";
 import { loadConfig } from "../adapters/config/load.ts";
 import type { Project } from "../adapters/project.ts";
 import { clip } from "../core/format.ts";

@@ -4,8 +4,7 @@ import { unifiedDiff } from "../core/patch/unified.ts";
 import { WHY_GONE } from "../core/pruned.ts";
 import type { Version } from "../core/records.ts";
 import { type State, versionOf } from "../core/state.ts";
-import { conductOf } from "../core/traces/of-trial.ts";
-import { triage } from "../core/traces/signals/triage.ts";
+import { shownConduct } from "../core/traces/of-trial.ts";
 import { usageOf } from "../core/traces/turns.ts";
 import { findTree, findVersion } from "./refs.ts";
 import { showPatch } from "./show-patch.ts";
@@ -49,9 +48,8 @@ export async function show(project: Project, ref: string) {
   const stored = await project.store.trials.get(id);
   if (stored) {
     const { trial, trace } = stored;
-    const conduct = trace.pruned ? { steps: [] } : conductOf(trace, trial.ending);
-    const signals = trace.pruned ? [] : triage(conduct).signals;
-    return { type: "trial" as const, ...trial, trace, steps: conduct.steps, signals, pruned: trace.pruned?.on ?? null };
+    const { steps, signals } = shownConduct(trace, trial.ending);
+    return { type: "trial" as const, ...trial, trace, steps, signals, pruned: trace.pruned?.on ?? null };
   }
   if (/^i[\da-f]{20}$/.test(id)) {
     const imported = await project.store.imported.get(id);

@@ -2,7 +2,7 @@ import { createWriteStream } from "node:fs";
 import { lstat, rename, rm } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { readSuite } from "../activities/snapshot.ts";
+import { readSuite } from "../activities/suite.ts";
 import type { Project } from "../adapters/project.ts";
 import { InputError, messageOf } from "../core/errors.ts";
 import { quotesAny } from "../core/exposure.ts";

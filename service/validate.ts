@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { readSources, takeSnapshot } from "../activities/snapshot.ts";
+import { takeSnapshot } from "../activities/snapshot.ts";
+import { readSources } from "../activities/suite.ts";
 import { answerFor } from "../adapters/graders/answer.ts";
 import { gradersFor, passesEmptyOutput } from "../adapters/graders/grade.ts";
 import { openProject, type Project } from "../adapters/project.ts";

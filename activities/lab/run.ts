@@ -5,7 +5,7 @@ import { gradersFor } from "../../adapters/graders/grade.ts";
 import type { SandboxResult } from "../../adapters/sandbox/sandbox.ts";
 import { fillCommand } from "../../core/command.ts";
 import { conversationStyle } from "../../core/config/evals.ts";
-import { kindOf } from "../../core/config/graders.ts";
+import { kindOf } from "../../core/config/grader-kind.ts";
 import { messageOf } from "../../core/errors.ts";
 import { NO_USAGE } from "../../core/trace.ts";
 import { type Launch, linesAgent, NOT_RUN, transcriptAgent } from "./agents.ts";

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
-import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { writeWhole } from "../write-whole.ts";
 
 /** V8's compiled code, by the name of its chunk. */
 export type Code = Map<string, Buffer>;
@@ -31,18 +32,12 @@ export function readCode(file: string): Code | undefined {
 
 /** A cache that cannot be written only costs time, so this never fails. */
 export function keepCode(file: string, make: () => Code): void {
-  const draft = `${file}.${process.pid}`;
   try {
     mkdirSync(dirname(file), { recursive: true });
     accessSync(dirname(file), constants.W_OK);
     const code = make();
     const sizes = JSON.stringify([...code].map(([name, { length }]) => [name, length]));
     const body = Buffer.concat([Buffer.from(`${sizes}\n`), ...code.values()]);
-    try {
-      writeFileSync(draft, Buffer.concat([Buffer.from(checksum(body)), body]), { mode: 0o600 });
-      renameSync(draft, file);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    writeWhole(file, Buffer.concat([Buffer.from(checksum(body)), body]), 0o600);
   } catch {}
 }

@@ -1,9 +1,10 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../core/config.ts";
 import { sha256 } from "../../core/hash.ts";
 import { packageVersion } from "../package.ts";
 import type { Project } from "../project.ts";
+import { writeWhole } from "../write-whole.ts";
 
 const orNothing = <T>(attempt: () => T): T | undefined => {
   try {
@@ -28,12 +29,6 @@ export async function recallConfig({ configFile, stateDir }: Project): Promise<C
   if (key && kept?.key === key) return kept.config;
 
   const config = await (await import("./load.ts")).loadConfig(configFile);
-  if (keyNow() !== key) return config;
-  const draft = `${file}.${process.pid}`;
-  orNothing(() => {
-    writeFileSync(draft, JSON.stringify({ key, config }));
-    renameSync(draft, file);
-  });
-  orNothing(() => rmSync(draft, { force: true }));
+  if (keyNow() === key) orNothing(() => writeWhole(file, JSON.stringify({ key, config })));
   return config;
 }

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { InputError } from "../../core/errors.ts";
+import { grouped } from "../../core/format.ts";
 import type { FoundFile } from "./walk.ts";
 
 const MB = 1024 * 1024;
@@ -20,7 +21,7 @@ export function checkLimits(dir: string, files: FoundFile[]): void {
 
   if (files.length > MAX_FILES) {
     const [folder, count] = largestFolder(files, () => 1);
-    throw refusal(`${MAX_FILES.toLocaleString("en-US")} files`, folder, `${count.toLocaleString("en-US")} files`);
+    throw refusal(`${grouped(MAX_FILES)} files`, folder, `${grouped(count)} files`);
   }
   if (files.reduce((sum, file) => sum + file.size, 0) > MAX_BYTES) {
     const [folder, bytes] = largestFolder(files, (file) => file.size);

@@ -1,9 +1,10 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
 import { InputError, messageOf } from "../../core/errors.ts";
 import { canonicalJson, compareText } from "../../core/hash.ts";
+import { writeWhole } from "../write-whole.ts";
 import { Completion } from "./openai/completion.ts";
 
 /** `reply` is a chat completion, and `body` the reply of another API. */
@@ -86,8 +87,6 @@ export function packRecording(source: string, target: string): { calls: number; 
   const entries = [...readRecording(source).values()].sort((a, b) => compareText(a.key, b.key));
   const packed = gzipSync(entries.map((entry) => `${canonicalJson(entry)}\n`).join(""), { level: 9 });
   mkdirSync(dirname(target), { recursive: true });
-  const draft = `${target}.${process.pid}.tmp`;
-  writeFileSync(draft, packed);
-  renameSync(draft, target);
+  writeWhole(target, packed);
   return { calls: entries.length, bytes: packed.length };
 }

@@ -1,5 +1,6 @@
 import { columnKey, findColumn, PLACEHOLDER, placeholdersIn, visibleColumn } from "../../core/columns.ts";
-import { type GraderConfig, kindOf } from "../../core/config/graders.ts";
+import { kindOf } from "../../core/config/grader-kind.ts";
+import type { GraderConfig } from "../../core/config/graders.ts";
 import type { Subject } from "./grader.ts";
 
 const NEED_NO_ANSWER = ["is-json", "cost", "latency"];

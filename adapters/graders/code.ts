@@ -1,4 +1,5 @@
-import { type GraderConfig, kindOf } from "../../core/config/graders.ts";
+import { kindOf } from "../../core/config/grader-kind.ts";
+import type { GraderConfig } from "../../core/config/graders.ts";
 import { clip, oneLine } from "../../core/format.ts";
 import type { Message } from "../../core/trace.ts";
 import { excerpt } from "../text/excerpt.ts";

@@ -1,4 +1,5 @@
-import { type GraderConfig, isInverse } from "../../core/config/graders.ts";
+import { isInverse } from "../../core/config/grader-kind.ts";
+import type { GraderConfig } from "../../core/config/graders.ts";
 import type { Verdict } from "./grader.ts";
 
 export interface Grade {

@@ -1,5 +1,6 @@
 import type { CaseRow } from "../../core/case.ts";
-import { type GraderConfig, type GraderKind, kindOf } from "../../core/config/graders.ts";
+import { kindOf } from "../../core/config/grader-kind.ts";
+import type { GraderConfig, GraderKind } from "../../core/config/graders.ts";
 import { InputError } from "../../core/errors.ts";
 import { answerFor } from "./answer.ts";
 import { combine, type Grade, type Weighted, weighted } from "./combine.ts";

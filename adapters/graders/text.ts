@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { kindOf } from "../../core/config/graders.ts";
+import { kindOf } from "../../core/config/grader-kind.ts";
 import type { GraderConfig } from "../../core/config.ts";
 import { excerpt } from "../text/excerpt.ts";
 import { withUnixLineEndings } from "../text/lines.ts";

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../core/errors.ts";
 import { isLocked } from "../file-lock.ts";
+import { writeWhole } from "../write-whole.ts";
 import { copyStore, hasHistory, hasTraces, isCoveredBy } from "./copy.ts";
 import { createMarks, projectId } from "./marks.ts";
 import type { Database } from "./schema.ts";
@@ -80,8 +81,9 @@ export async function joinDatabase(
     notify(`Copied this project's history from ${sqliteFile(stateDir)} to ${label}. The file is no longer used.`);
   } else if (!((await hasHistory(db)) && (await vet()))) return false;
 
-  const draft = `${noteFile(stateDir)}.${process.pid}`;
-  writeFileSync(draft, `${JSON.stringify({ project: await projectId(marks), store: label } satisfies Note)}\n`);
-  renameSync(draft, noteFile(stateDir));
+  writeWhole(
+    noteFile(stateDir),
+    `${JSON.stringify({ project: await projectId(marks), store: label } satisfies Note)}\n`,
+  );
   return true;
 }

@@ -22,7 +22,7 @@ const TETHER = `exec 3<&0; "$@" </dev/null 3<&- & server=$!
 { read -r _ <&3; kill -9 "$server"; } 2>/dev/null & watcher=$!
 wait "$server"; kill "$watcher" 2>/dev/null; wait`;
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
@@ -30,7 +30,7 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-function accepts(port: number): Promise<boolean> {
+export function accepts(port: number): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = connect(port, "127.0.0.1", () => resolve(Boolean(socket.destroy())));
     socket.on("error", () => resolve(false));

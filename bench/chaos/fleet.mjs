@@ -1,23 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { findProgram } from "../../dist/adapters/programs/find.js";
+import { accepts, freePort } from "../../dist/adapters/temporal/local-server.js";
 import { PATIENCE_MS, within } from "./waiting.mjs";
 
-export async function freeAddress() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return `127.0.0.1:${port}`;
-}
-
-const accepts = (port) =>
-  new Promise((resolve) => {
-    const socket = connect(port, "127.0.0.1", () => resolve(socket.destroy())).on("error", () => resolve(false));
-  });
+export const freeAddress = async () => `127.0.0.1:${await freePort()}`;
 
 /** A Temporal server that is not the host's, and a `ratchet worker`. Each is started again when it ends, as by systemd. */
 export async function startFleet(project, address) {

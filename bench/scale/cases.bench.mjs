@@ -2,9 +2,11 @@
 import { join } from "node:path";
 import { takeSnapshot } from "../../dist/activities/snapshot.js";
 import { openProject } from "../../dist/adapters/project.js";
+import { grouped } from "../../dist/core/format.js";
 import { repeatNumbers, trialsOf } from "../../dist/core/trial.js";
 import { inSplit } from "../../dist/core/units.js";
-import { grouped, growthRows, inScratch, ratchet, runCycles } from "./growth.mjs";
+import { withFolder } from "../speed/project.mjs";
+import { growthRows, ratchet, runCycles } from "./growth.mjs";
 import { openInstantTrials, writeProject } from "./world.mjs";
 
 function expectThat(holds, what) {
@@ -52,7 +54,7 @@ const PARTS = [
 ];
 
 export default () =>
-  inScratch(async (scratch) => {
+  withFolder({}, async (scratch) => {
     const rows = [];
     for (const [part, least] of PARTS) {
       const runs = [];

@@ -1,21 +1,6 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { measure } from "../measure.mjs";
 
 const MOST = { time: 11, memory: 2 };
-
-export const grouped = (n) => n.toLocaleString("en-US");
-
-/** Calls `use` with a folder that is removed afterwards. */
-export async function inScratch(use) {
-  const dir = mkdtempSync(join(tmpdir(), "ratchet-bench-"));
-  try {
-    return await use(dir);
-  } finally {
-    rmSync(dir, { recursive: true, force: true });
-  }
-}
 
 const withResult = ({ stdout, ...used }) => ({ ...used, result: JSON.parse(stdout) });
 

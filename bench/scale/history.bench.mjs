@@ -1,7 +1,9 @@
 // Ten times the history, on one suite: a further cycle, `verify` and `replay` on real cycles over instant trials, and
 // `status` and the dashboard on a ledger that is longer still.
 import { join } from "node:path";
-import { grouped, growthRows, inScratch, ratchet, runCycles, script } from "./growth.mjs";
+import { grouped } from "../../dist/core/format.js";
+import { withFolder } from "../speed/project.mjs";
+import { growthRows, ratchet, runCycles, script } from "./growth.mjs";
 import { lengthenLedger } from "./long-ledger.mjs";
 import { writeProject } from "./world.mjs";
 
@@ -33,7 +35,7 @@ const rowsOf = (sizes, small, large) =>
   );
 
 export default () =>
-  inScratch(async (scratch) => {
+  withFolder({}, async (scratch) => {
     const config = writeProject(join(scratch, "project"), { cases: CASES, topics: TOPICS });
     const [few, many] = [audited(config, 0, FEW), audited(config, FEW, MANY)];
     if (many.trials < 10 * few.trials) throw new Error(`${many.trials} trials are not ten times ${few.trials}.`);

@@ -5,7 +5,7 @@ import { isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "rolldown";
 import { packageFile } from "../../dist/adapters/package.js";
-import { inScratch } from "./growth.mjs";
+import { median, withFolder } from "../speed/project.mjs";
 
 const [ROUNDS, MOST] = [11, 5];
 const COMMANDS =
@@ -32,8 +32,6 @@ function timed(cwd, args) {
   return performance.now() - start;
 }
 
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
-
 function rowFor(dir, command) {
   const args = [packageFile("bin", "ratchet.js"), ...command.split(" ")];
   timed(dir, args);
@@ -51,7 +49,7 @@ function rowFor(dir, command) {
 }
 
 export default () =>
-  inScratch(async (dir) => {
+  withFolder({}, async (dir) => {
     await writeHistory(dir);
     return COMMANDS.split(", ").map((command) => rowFor(dir, command));
   });

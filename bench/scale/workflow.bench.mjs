@@ -11,11 +11,12 @@ import { packageFile } from "../../dist/adapters/package.js";
 import { openProject } from "../../dist/adapters/project.js";
 import { connectTemporal, installRuntime } from "../../dist/adapters/temporal/connect.js";
 import { startLocalServer } from "../../dist/adapters/temporal/local-server.js";
+import { grouped } from "../../dist/core/format.js";
 import { changeLines } from "../../dist/core/patch/changes.js";
 import { unifiedDiff } from "../../dist/core/patch/unified.js";
 import { openDependencies } from "../../dist/service/host/dependencies.js";
 import { createPresence, pollQueues, trialsQueue } from "../../dist/service/host/workers.js";
-import { grouped, inScratch } from "./growth.mjs";
+import { withFolder } from "../speed/project.mjs";
 import { openInstantTrials, writeProject } from "./world.mjs";
 
 const [CASES, PATCHES, TRIALS] = [10_000, 23, 100_000];
@@ -90,7 +91,7 @@ async function peaksOf(address, firstRun) {
 }
 
 export default () =>
-  inScratch(async (dir) => {
+  withFolder({}, async (dir) => {
     const project = await openProject(writeProject(dir, { cases: CASES, topics: PATCHES + 1 }));
     const server = await startLocalServer(join(dir, "temporal.db"));
     try {

@@ -1,6 +1,6 @@
 import { pipeline } from "node:stream/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { count } from "../../core/format.ts";
+import { count, grouped } from "../../core/format.ts";
 import { SIGNAL_KINDS, type SignalKind } from "../../core/traces/signals/signal.ts";
 import { instantOf, TIME_FORMS } from "../../core/traces/time.ts";
 import type { Export, ExportQuery } from "../../service/traces/export.ts";
@@ -56,7 +56,7 @@ function progressTeller() {
   return (bytes: number) => {
     if (performance.now() - toldAt < PROGRESS_EVERY_MS) return;
     toldAt = performance.now();
-    say(`… ${Math.round(bytes / 2 ** 20).toLocaleString("en-US")} MB read`);
+    say(`… ${grouped(Math.round(bytes / 2 ** 20))} MB read`);
   };
 }
 

@@ -1,6 +1,5 @@
 import { digest } from "../case-hash.ts";
 import type { LedgerEntry, LedgerEvent } from "../ledger.ts";
-import type { Trace } from "../trace.ts";
 import { repeatNumbers, type Trial } from "../trial.ts";
 
 /** What made a decision, besides its data. */
@@ -51,9 +50,6 @@ export function trialDigest(trial: Trial): string {
 }
 
 export const jsonDigest = (value: unknown) => digest(JSON.stringify(value));
-
-/** Pruning a trace leaves its digest as it was. */
-export const traceDigest = (trace: Trace | undefined) => trace?.pruned?.digest ?? jsonDigest(trace ?? null);
 
 const isBaseline = ({ repeat }: Trial) => repeat < repeatNumbers.screen(0);
 

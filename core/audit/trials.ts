@@ -1,5 +1,5 @@
 import type { Case } from "../case.ts";
-import { kindOf } from "../config/graders.ts";
+import { kindOf } from "../config/grader-kind.ts";
 import type { Snapshot } from "../snapshot.ts";
 import type { State } from "../state.ts";
 import { repeatNumbers, type Trial, trialId } from "../trial.ts";

@@ -126,8 +126,6 @@ export const Grader = Written.transform(({ metric: _label, ...written }): Grader
   return typeof value === "string" ? { ...rest, value } : { ...rest, value: JSON.stringify(value), json: true };
 });
 
-export { isInverse, kindOf } from "./grader-kind.ts";
-
 /** Without their `not-` forms. */
 export const GRADER_KINDS = Written.options
   .flatMap((option): GraderType[] => option.shape.type.options)

@@ -1,4 +1,4 @@
-import { count, duration } from "../format.ts";
+import { count, duration, grouped } from "../format.ts";
 import type { Canary, CanaryEnd } from "./canary.ts";
 import type { Reading } from "./reading.ts";
 import { evidenceText, limitText, measureText } from "./text.ts";
@@ -52,7 +52,7 @@ export function verdictOn(canary: Trial, reading: Reading, age: number): Verdict
   if (age < terms.deadline) return undefined;
   const { counts } = reading;
   const reason =
-    `After ${duration(terms.deadline)}, ${count(counts.new.outcomes, "outcome")} on ${version} and ${counts.stable.outcomes.toLocaleString("en-US")} on ${stable} ` +
+    `After ${duration(terms.deadline)}, ${count(counts.new.outcomes, "outcome")} on ${version} and ${grouped(counts.stable.outcomes)} on ${stable} ` +
     `left its ${open.map(({ measure }) => measure).join(" and ")} unsettled, and canary.atDeadline is ${terms.atDeadline}.`;
   return { outcome: terms.atDeadline === "complete" ? "completed" : "rolled-back", by: "deadline", reason, reading };
 }

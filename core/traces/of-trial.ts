@@ -1,5 +1,7 @@
 import type { Message, ModelCall, Trace } from "../trace.ts";
 import type { Ending } from "../trial.ts";
+import type { Signal } from "./signals/signal.ts";
+import { triage } from "./signals/triage.ts";
 import type { Conduct, ToolStep, TraceStep } from "./steps.ts";
 
 const CUT_OFF = { crashed: "crash", "timed-out": "limit", flooded: "limit", "call-limit": "limit" } as const;
@@ -81,4 +83,11 @@ export function conductOf(trace: Trace, ending: Ending | null): Conduct {
   if (answered && last?.text.trim() !== trace.output.trim()) steps.push({ kind: "assistant", text: trace.output });
   if (ending === "crashed") steps.push({ kind: "error", text: trace.stderr });
   return { steps, cutOff: ending && ending !== "answered" ? CUT_OFF[ending] : undefined };
+}
+
+/** What a person is shown of a trial. A pruned trace has neither steps nor signals. */
+export function shownConduct(trace: Trace, ending: Ending | null): Conduct & { signals: Signal[] } {
+  if (trace.pruned) return { steps: [], signals: [] };
+  const conduct = conductOf(trace, ending);
+  return { ...conduct, signals: triage(conduct).signals };
 }

@@ -1,4 +1,4 @@
-import { readSources } from "../../activities/snapshot.ts";
+import { readSources } from "../../activities/suite.ts";
 import type { Project } from "../../adapters/project.ts";
 import type { Store } from "../../adapters/store/store.ts";
 import type { Case } from "../../core/case.ts";

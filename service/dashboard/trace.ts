@@ -3,8 +3,7 @@ import { clip } from "../../core/format.ts";
 import { prunedNote, WHY_GONE } from "../../core/pruned.ts";
 import { latestCycle } from "../../core/state.ts";
 import { NO_USAGE } from "../../core/trace.ts";
-import { conductOf } from "../../core/traces/of-trial.ts";
-import { triage } from "../../core/traces/signals/triage.ts";
+import { shownConduct } from "../../core/traces/of-trial.ts";
 import type { Conduct } from "../../core/traces/steps.ts";
 import { usageOf } from "../../core/traces/turns.ts";
 import type { Board } from "./board.ts";
@@ -32,7 +31,7 @@ async function findTrial(board: Board, id: string): Promise<Found | undefined> {
     throw new NotFoundError(
       `${id} is a trial of a sealed case, and no page shows one: the final report rests on them.`,
     );
-  const conduct = trace.pruned ? { steps: [] } : conductOf(trace, trial.ending);
+  const conduct = shownConduct(trace, trial.ending);
   const version = index.versionsWithTree(trial.tree)[0]?.name ?? null;
   return {
     ...{ id, split, version, kind: "trial", title: trial.caseId, case: trial.case, ...conduct },
@@ -41,7 +40,6 @@ async function findTrial(board: Board, id: string): Promise<Found | undefined> {
     cycle: cycle?.id ?? null,
     reason: clip(trial.reason, LONGEST_TEXT) || null,
     expected: known?.expected === undefined ? null : clip(known.expected, LONGEST_TEXT),
-    signals: trace.pruned ? [] : triage(conduct).signals,
     pruned: trace.pruned && prunedNote(trace.pruned.on),
     replay: cycle?.replay ?? (suite?.context === trial.context && suite.replay),
   };

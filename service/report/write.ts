@@ -3,7 +3,7 @@ import { createWriteStream, existsSync, realpathSync, statSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { readSources } from "../../activities/snapshot.ts";
+import { readSources } from "../../activities/suite.ts";
 import type { Project } from "../../adapters/project.ts";
 import { InputError, messageOf, RatchetError } from "../../core/errors.ts";
 import { createBoard } from "../dashboard/board.ts";

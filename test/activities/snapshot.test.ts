@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readSuite } from "../../activities/snapshot.ts";
+import { readSuite } from "../../activities/suite.ts";
 import { makeRig, PROMPT } from "../support/delivery-rig.ts";
 
 test("invariant 2: the late merge of a rolled-back patch moves no case that it quotes to train", async () => {

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { readSuite } from "../../activities/snapshot.ts";
+import { readSuite } from "../../activities/suite.ts";
 import { syncFolder } from "../../activities/sync.ts";
 import { tryLock } from "../../adapters/file-lock.ts";
 import { openProject } from "../../adapters/project.ts";

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { lookAtCanary } from "../../activities/canary.ts";
-import { readSources } from "../../activities/snapshot.ts";
+import { readSources } from "../../activities/suite.ts";
 import { statusText } from "../../cli/text/status.ts";
 import { sha256 } from "../../core/hash.ts";
 import { noticeOf } from "../../core/notices.ts";

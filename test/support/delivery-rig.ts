@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { join, posix } from "node:path";
 import { onTestFinished } from "vitest";
-import { readSources } from "../../activities/snapshot.ts";
+import { readSources } from "../../activities/suite.ts";
 import { openProject } from "../../adapters/project.ts";
 import { RULE } from "../../core/evidence.ts";
 import { changeLines } from "../../core/patch/changes.ts";

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { readSources } from "../../activities/snapshot.ts";
+import { readSources } from "../../activities/suite.ts";
 import { openProject } from "../../adapters/project.ts";
 import { changeLines } from "../../core/patch/changes.ts";
 import { syncAndTell } from "../../service/sync.ts";

@@ -1,6 +1,7 @@
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { InputError, messageOf } from "../../../core/errors.ts";
+import { grouped } from "../../../core/format.ts";
 import { EMPTY_FOLDER } from "../../../core/task.ts";
 import type { Tree, TreeFile } from "../../../core/tree.ts";
 import { leadsToPrivate } from "../../folder/forbidden.ts";
@@ -46,7 +47,7 @@ export async function readPart(task: TaskFolder, part: string): Promise<Tree> {
     if (!stats.isFile() || !path) throw refusal(path, `is not a ${path ? "regular file" : "folder"}. Remove it`);
     bytes += stats.size;
     if (tree.size >= MOST_FILES || bytes > MOST_MB * 2 ** 20 || stats.size > MOST_FILE_MB * 2 ** 20) {
-      const limits = `${MOST_FILES.toLocaleString("en-US")} files, ${MOST_MB} MB, and ${MOST_FILE_MB} MB a file`;
+      const limits = `${grouped(MOST_FILES)} files, ${MOST_MB} MB, and ${MOST_FILE_MB} MB a file`;
       throw refusal(path, `takes its folder past the limits (${limits}). Put large data into the task's image`);
     }
     const content = await readFile(full);

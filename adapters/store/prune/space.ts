@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import Libsql from "libsql";
+import { sum } from "../../../core/stats.ts";
 import { isPostgres, transact } from "../dialect.ts";
 import type { Database } from "../schema.ts";
 
@@ -27,7 +28,7 @@ export async function storeBytes(db: Database, file: string): Promise<number> {
   const sizes = isPostgres(db)
     ? (await tablesOf(db)).map(({ bytes }) => bytes)
     : [file, `${file}-wal`].map((each) => statSync(each, { throwIfNoEntry: false })?.size ?? 0);
-  return sizes.reduce((sum, bytes) => sum + bytes, 0);
+  return sum(sizes);
 }
 
 async function shrinkSqlite(db: Database, file: string, idle: boolean): Promise<string | undefined> {
